@@ -4,7 +4,6 @@ use std::hint::black_box;
 use std::time::Instant;
 use std::{env, fs};
 
-use arcstr::ArcStr;
 use joinlab::analysis::tune::{Size, Study, Tuner};
 use joinlab::data::{Event, Map, SECOND, Value};
 use joinlab::run::Run;
@@ -39,7 +38,7 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 struct Order {
     id: i64,
     user: i64,
-    city: ArcStr,
+    city: Value,
     cents: i64,
 }
 
@@ -58,7 +57,7 @@ enum Typed {
 impl From<&Event> for Typed {
     fn from(event: &Event) -> Self {
         match event.row[..] {
-            [Value::Int(id), Value::Int(user), Value::Text(ref city), Value::Decimal(cents, _), _] => {
+            [Value::Int(id), Value::Int(user), ref city, Value::Decimal(cents, _), _] => {
                 Self::Order(Order { id, user, city: city.clone(), cents })
             }
             [Value::Int(id), Value::Int(order), Value::Decimal(cents, _), _] => {

@@ -31,6 +31,8 @@ function ask(body) {
 }
 
 const { Opened, Job } = await ask({ Open: "Start" });
+await ask({ Learn: "Leave" });
+await ask({ Look: { ...Opened, playing: true } });
 await ask({ Look: Opened });
 for (const seek of ["Start", { Step: "Forward" }, { Time: 0 }, "End"]) await ask({ Seek: seek });
 await ask({ Change: { change: { Slide: [Job.settings[0][0].id, 60_000] }, continues: false } });

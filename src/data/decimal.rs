@@ -28,6 +28,9 @@ impl Decimal {
 
     /// This number as a `DECIMAL(precision, scale)`.
     pub fn rescale(self, precision: u8, scale: u8) -> Option<Self> {
+        if scale == self.scale && self.unscaled.unsigned_abs().checked_ilog10() < Some(precision.into()) {
+            return Some(self);
+        }
         Self::fit(self.unscaled.into(), self.scale.into(), precision, scale)
     }
 

@@ -75,7 +75,12 @@ pub fn write_value(value: &Value, ty: &DataType) -> String {
         (Value::Row(values), DataType::Row(fields)) => {
             write_row(values, fields.iter().map(|field| (field.name.as_str(), &field.ty)))
         }
-        (Value::Text(json), DataType::Opaque(_)) if serde_json::from_str::<&RawValue>(json).is_ok() => json.to_string(),
+        (_, DataType::Opaque(_))
+            if let Some(json) = value.as_text()
+                && serde_json::from_str::<&RawValue>(json).is_ok() =>
+        {
+            json.into()
+        }
         (Value::Timestamp(millis, nanos), _) => {
             let zone = if matches!(ty, DataType::TimestampLtz(_)) { "Z" } else { "" };
             format!("\"{}{zone}\"", text::timestamp(*millis, *nanos, if *nanos == 0 { 3 } else { 9 }))

@@ -7,11 +7,13 @@ mod draw;
 mod fate;
 pub mod json;
 mod knob;
+mod maps;
 mod message;
 mod preview;
 mod projection;
 pub mod prose;
 mod row;
+mod short;
 mod stated;
 pub mod text;
 mod time;
@@ -26,6 +28,7 @@ pub use decimal::Decimal;
 pub use draw::{Draw, mix};
 pub use fate::{Fate, Outcome};
 pub use knob::{Knob, KnobGroup, SHARE, Scale, Slot, TIME, Unit, Visitor, Walk};
+pub use maps::{Map, OrderedMap, Set};
 pub use message::{Arg, Message};
 pub use preview::{Finding, MAX_DATA_BYTES, MAX_FILE_BYTES, MAX_SAVED_BYTES, Preview, PreviewColumn, Problem};
 pub use projection::{Estimate, HotKey, Level, LookupLoad, OperatorLoad, Projection};
@@ -36,10 +39,3 @@ pub use typed::plain_quantity;
 pub use types::{DataType, Field};
 pub use value::Value;
 pub use variant::{Choice, Rewrite, Variant};
-
-/// A fast hash map. Its order differs between platforms, so no result may depend on iterating it.
-pub type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
-/// A fast hash set, with the same caveat as [`Map`].
-pub type Set<K> = std::collections::HashSet<K, foldhash::fast::FixedState>;
-/// A hash map that iterates in insertion order on every platform.
-pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::FixedState>;

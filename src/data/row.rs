@@ -74,11 +74,19 @@ impl<T> IndexMut<Side> for [T; 2] {
 }
 
 /// Names one input row: the `ordinal`th row that `entity` (an order, a user, a line of a file) gave `table`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RowId {
     pub table: u16,
     pub entity: u32,
     pub ordinal: u32,
+}
+
+/// Entities count upwards, which a [`Map`](super::Map) makes use of.
+impl Hash for RowId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_i64(self.entity.into());
+        state.write_u64((u64::from(self.table) << 32) | u64::from(self.ordinal));
+    }
 }
 
 impl RowId {

@@ -40,7 +40,7 @@ pub fn plain(value: &Value) -> Option<String> {
         Value::Float(float) => java_float(*float, f32::MANTISSA_DIGITS),
         Value::Double(double) => java_float(*double, f64::MANTISSA_DIGITS),
         Value::Decimal(..) | Value::WideDecimal(_) => value.as_decimal()?.to_string(),
-        Value::Text(text) => text.to_string(),
+        Value::ShortText(_) | Value::LongText(_) => value.as_text()?.into(),
         Value::Date(days) => calendar::civil(i64::from(*days) * DAY, 0).date().to_string(),
         Value::Timestamp(millis, _) => timestamp(*millis, 0, 3),
         Value::Row(values) => {

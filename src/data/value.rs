@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use arcstr::ArcStr;
 
+use super::short::Short;
 use super::{Decimal, EventTime};
 
 /// A value in 16 bytes. `==` is identity as Flink's state sees it: NULL equals NULL, and 1.0 differs from 1.00.
@@ -21,8 +22,9 @@ pub enum Value {
     /// Unscaled digits and scale. Build decimals with `From<Decimal>`, which picks between this and the next.
     Decimal(i64, u8),
     WideDecimal(Rc<Decimal>),
-    /// A string, or the JSON text of a value of an opaque type.
-    Text(ArcStr),
+    /// A string, or the JSON text of a value of an opaque type. Build it with `From`, which picks between this and the next.
+    ShortText(Short),
+    LongText(ArcStr),
     /// Days since 1970.
     Date(i32),
     /// Milliseconds since 1970, and nanoseconds within the millisecond. A `TIMESTAMP_LTZ` is in UTC.
@@ -30,6 +32,8 @@ pub enum Value {
     /// A nested `ROW`, or a key of several columns.
     Row(Rc<Vec<Value>>),
 }
+
+const _: () = assert!(size_of::<Value>() == 16);
 
 impl Value {
     pub fn is_null(&self) -> bool {
@@ -41,14 +45,28 @@ impl Value {
     }
 
     pub fn as_text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        match self {
+            Self::ShortText(text) => Some(text.as_str()),
+            Self::LongText(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The same as UTF-8, which is quicker to get.
+    #[inline]
+    pub fn text_bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::ShortText(text) => Some(text.as_bytes()),
+            Self::LongText(text) => Some(text.as_bytes()),
+            _ => None,
+        }
     }
 
     pub fn as_time(&self) -> Option<EventTime> {
         if let Self::Timestamp(millis, _) = self { Some(EventTime(*millis)) } else { None }
     }
 
-    /// `*cell = self.clone()`, but written straight into place. A clone goes by way of the stack in overlapping pieces,
+    /// `*cell = self.clone()` for a cell that is NULL, but written straight into place. A clone goes by way of the stack in overlapping pieces,
     /// on which the processor stalls, and most of a run's work is copying cells.
     #[inline(always)]
     pub(super) fn copy_to(&self, cell: &mut Self) {
@@ -56,7 +74,8 @@ impl Value {
             Self::Int(int) => *cell = Self::Int(int),
             Self::Decimal(unscaled, scale) => *cell = Self::Decimal(unscaled, scale),
             Self::Timestamp(millis, nanos) => *cell = Self::Timestamp(millis, nanos),
-            Self::Text(ref text) => *cell = Self::Text(text.clone()),
+            Self::ShortText(text) => *cell = Self::ShortText(text),
+            Self::Null => {}
             _ => cell.clone_from(self),
         }
     }
@@ -65,7 +84,7 @@ impl Value {
     #[inline]
     pub(super) fn footprint(&self) -> u64 {
         16 + match self {
-            Self::Text(text) => text.len() as u64,
+            Self::LongText(text) => text.len() as u64,
             Self::Row(fields) => fields.iter().map(Self::footprint).sum(),
             _ => 0,
         }
@@ -96,7 +115,7 @@ impl Value {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => Some(a.cmp(b)),
             (Self::Timestamp(a, x), Self::Timestamp(b, y)) => Some((a, x).cmp(&(b, y))),
-            (Self::Text(a), Self::Text(b)) => Some(a.cmp(b)),
+            (Self::ShortText(_) | Self::LongText(_), _) => Some(self.text_bytes()?.cmp(other.text_bytes()?)),
             (Self::Bool(a), Self::Bool(b)) => Some(a.cmp(b)),
             (Self::Date(a), Self::Date(b)) => Some(a.cmp(b)),
             (Self::Row(a), Self::Row(b)) => {
@@ -132,7 +151,8 @@ impl Value {
             (Self::Double(a), Self::Double(b)) => a.to_bits() == b.to_bits(),
             (Self::Decimal(a, x), Self::Decimal(b, y)) => a == b && x == y,
             (Self::WideDecimal(a), Self::WideDecimal(b)) => a == b,
-            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::ShortText(a), Self::ShortText(b)) => a == b,
+            (Self::LongText(a), Self::LongText(b)) => a == b,
             (Self::Date(a), Self::Date(b)) => a == b,
             (Self::Timestamp(a, x), Self::Timestamp(b, y)) => a == b && x == y,
             (Self::Row(a), Self::Row(b)) => a == b,
@@ -153,7 +173,8 @@ impl Hash for Value {
             Self::Float(float) => float.to_bits().hash(state),
             Self::Double(double) => double.to_bits().hash(state),
             Self::WideDecimal(decimal) => decimal.hash(state),
-            Self::Text(text) => text.hash(state),
+            Self::ShortText(text) => state.write(text.as_bytes()),
+            Self::LongText(text) => state.write(text.as_bytes()),
             Self::Date(days) => days.hash(state),
             Self::Row(fields) => fields.hash(state),
         }
@@ -183,13 +204,19 @@ impl From<i64> for Value {
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        Self::Text(text.into())
+        Short::new(text).map_or_else(|| Self::LongText(text.into()), Self::ShortText)
     }
 }
 
 impl From<String> for Value {
     fn from(text: String) -> Self {
-        Self::Text(text.into())
+        text.as_str().into()
+    }
+}
+
+impl From<&ArcStr> for Value {
+    fn from(text: &ArcStr) -> Self {
+        Short::new(text).map_or_else(|| Self::LongText(text.clone()), Self::ShortText)
     }
 }
 

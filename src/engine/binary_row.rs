@@ -29,14 +29,19 @@ fn reserved_bytes(ty: &DataType) -> usize {
     }
 }
 
+/// A string that does not fit its slot.
+#[inline]
+fn long_text(value: &Value) -> Option<&[u8]> {
+    value.text_bytes().filter(|text| text.len() > INLINE_TEXT)
+}
+
 #[inline]
 fn variable_bytes(value: &Value) -> u64 {
     match value {
-        Value::Text(text) if text.len() > INLINE_TEXT => text.len().next_multiple_of(8) as u64,
         Value::Row(fields) => {
             (header_bytes(fields.len()) + 8 * fields.len()) as u64 + fields.iter().map(variable_bytes).sum::<u64>()
         }
-        _ => 0,
+        _ => long_text(value).map_or(0, |text| text.len().next_multiple_of(8) as u64),
     }
 }
 
@@ -193,8 +198,8 @@ fn write_field(value: &Value, ty: &DataType, row_start: usize, out: &mut Vec<u8>
             *nanos as usize
         }
         (Value::Null, _) if reserved_bytes(ty) > 0 => 0,
-        (Value::Text(text), _) if text.len() > INLINE_TEXT => {
-            out.extend_from_slice(text.as_bytes());
+        _ if let Some(text) = long_text(value) => {
+            out.extend_from_slice(text);
             text.len()
         }
         (Value::Row(values), DataType::Row(fields)) => {
@@ -217,12 +222,13 @@ fn inline_slot(value: &Value, ty: &DataType) -> u64 {
         (Value::Float(float), _) => float.to_bits().into(),
         (Value::Double(double), _) => double.to_bits(),
         (Value::Date(days), _) => u64::from(*days as u32),
-        (Value::Text(text), _) => {
+        (Value::ShortText(text), _) => {
+            let text = text.as_bytes();
             let mut slot = [0, 0, 0, 0, 0, 0, 0, 0x80 | text.len() as u8];
-            slot[..text.len()].copy_from_slice(text.as_bytes());
+            slot[..text.len()].copy_from_slice(text);
             u64::from_le_bytes(slot)
         }
-        (Value::Null | Value::WideDecimal(_) | Value::Row(_), _) => 0,
+        (Value::Null | Value::WideDecimal(_) | Value::LongText(_) | Value::Row(_), _) => 0,
     }
 }
 

@@ -119,6 +119,13 @@ impl Context<'_> {
         self.shared.emitted.push(Element::Row(row));
     }
 
+    /// Emits a row as it came, and counts it in as well.
+    #[inline]
+    pub fn pass(&mut self, row: Row) {
+        self.local.counters.rows_in[Side::Left] += 1;
+        self.emit(row);
+    }
+
     /// Timers cannot be deleted: an operator ignores one that it no longer expects.
     pub fn set_timer(&mut self, timer: Timer, key: Value) {
         match timer {

@@ -42,7 +42,7 @@ impl Scheduler {
     }
 
     pub fn send_row(&mut self, source: NodeId, row: Row) -> Result<(), Failure> {
-        self.tasks[source].receive(0, Element::Row(row), &mut self.shared)?;
+        self.tasks[source].context(&mut self.shared).pass(row);
         self.drain(source)
     }
 

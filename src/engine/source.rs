@@ -51,7 +51,7 @@ impl Source {
             return Err(Box::new(msg!("engine-no-partition", partition = partition, partitions = partitions)));
         }
         let Some(declared) = &self.declared else { return job.send_row(self.node, event.row) };
-        let watermark = declared.expr.eval(&job.shared.scope(&event.row, &[]))?.as_time();
+        let watermark = declared.of(&job.shared.scope(&event.row, &[]))?;
         self.note_row(partition, job.shared.now);
         job.send_row(self.node, event.row)?;
         self.raise(partition, watermark.unwrap_or(EventTime::MIN), job)
@@ -59,7 +59,7 @@ impl Source {
 
     pub fn overhear(&mut self, row: &Row, leads: &[Option<Millis>], job: &mut Scheduler) -> Result<(), Failure> {
         let Some(declared) = &self.declared else { return Ok(()) };
-        let Some(watermark) = declared.expr.eval(&job.shared.scope(row, &[]))?.as_time() else { return Ok(()) };
+        let Some(watermark) = declared.of(&job.shared.scope(row, &[]))? else { return Ok(()) };
         for (partition, lead) in leads.iter().enumerate().filter_map(|(partition, lead)| Some((partition, (*lead)?))) {
             self.note_row(partition, job.shared.now);
             self.partitions.note(partition, Signal::Watermark(watermark + lead));

@@ -1,7 +1,7 @@
 //! Tables as the script declares them.
 
-use super::Expr;
-use crate::data::{DataType, Millis, TableId};
+use super::{Expr, Failure, Scope};
+use crate::data::{DataType, EventTime, Millis, TableId};
 use crate::sql::Span;
 use crate::sql::ast::Property;
 
@@ -52,6 +52,17 @@ pub struct Watermark {
     /// How far the watermark trails the rowtime, when it is the usual `t - INTERVAL …`.
     pub delay: Option<Millis>,
     pub idle_timeout: Option<Millis>,
+}
+
+impl Watermark {
+    /// What a row of stored columns raises it to.
+    #[inline]
+    pub fn of(&self, scope: &Scope) -> Result<Option<EventTime>, Failure> {
+        match (self.delay, self.expr.args().first().and_then(Expr::as_column)) {
+            (Some(delay @ 1..), Some(column)) => Ok(scope.left[column].as_time().map(|time| time - delay)),
+            _ => Ok(self.expr.eval(scope)?.as_time()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -31,7 +31,8 @@ impl Digest {
             }
             Value::Decimal(unscaled, scale) => self.add(0x100 + u64::from(*scale), *unscaled as u64),
             Value::WideDecimal(decimal) => self.add_bytes(decimal.to_string().as_bytes()),
-            Value::Text(text) => self.add_bytes(text.as_bytes()),
+            Value::ShortText(text) => self.add_bytes(text.as_bytes()),
+            Value::LongText(text) => self.add_bytes(text.as_bytes()),
             Value::Date(days) => self.add(5, *days as u64),
             Value::Timestamp(millis, nanos) => self.add(0x200 + u64::from(*nanos), *millis as u64),
             Value::Row(fields) => {

@@ -104,3 +104,18 @@ test("a release that is only half uploaded does not replace the stored one", asy
   await lab.reload();
   await expect(lab.button("Share")).toBeVisible();
 });
+
+test.describe("without the service worker", () => {
+  test.use({ serviceWorkers: "block" });
+
+  test("a first visit fetches only the first part of the worker, and Tune the rest", async ({ lab, page }) => {
+    const rest: string[] = [];
+    page.context().on("request", (request) => request.url().includes("worker-rest") && rest.push(request.url()));
+    await lab.open();
+    await page.getByRole("button", { name: "Play", exact: true }).last().click();
+    await page.waitForLoadState("networkidle");
+    expect(rest).toEqual([]);
+    await lab.tab("Tune");
+    await expect.poll(() => rest.length).toBe(1);
+  });
+});

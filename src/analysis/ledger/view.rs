@@ -47,8 +47,8 @@ impl<'a> View<'a> {
         let (key, int) = (key.trim(), key.trim().parse::<i64>().ok());
         let is_key = move |value: &Value| match value {
             Value::Int(value) => int == Some(*value),
-            Value::Text(value) => value == key,
             Value::Null => key.eq_ignore_ascii_case("null"),
+            _ if let Some(text) = value.as_text() => text == key,
             _ => text::plain(value).is_some_and(|value| value == key),
         };
         (0..).zip(self.rows()).filter(move |(_, input)| is_key(&input.key)).map(|(index, _)| index)

@@ -11,7 +11,7 @@ pub use remedy::{Change, Remedy};
 pub(super) use verdict::Case;
 
 use super::ledger::{Fates, RowIndex, View};
-use crate::data::{Fate, Message, Outcome, ProcTime, Value, text};
+use crate::data::{Fate, Message, Outcome, ProcTime, text};
 use crate::engine::Engine;
 use crate::msg;
 use crate::plan::NodeId;
@@ -84,7 +84,7 @@ pub fn name(view: View, row: RowIndex) -> Message {
     let table = &view.ledger.plan().tables[id];
     let own = table.primary_key.first().copied().unwrap_or(0);
     let own_id =
-        input.row.get(own).filter(|value| matches!(value, Value::Int(_) | Value::Text(_))).and_then(text::plain);
+        input.row.get(own).filter(|value| value.as_int().is_some() || value.as_text().is_some()).and_then(text::plain);
     let foreign = view.ledger.key_of(id).filter(|key| !key.columns().contains(&own));
     match (own_id.zip(foreign), key) {
         (Some((id, column)), key) => {

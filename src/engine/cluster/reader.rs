@@ -181,8 +181,8 @@ impl Job {
         let split = &mut reader.splits[at];
         let Some((_, _, row)) = split.unread.pop_front() else { return Ok(()) };
         split.last_row = self.clock;
-        let watermark = reader.declared.as_ref().map(|it| it.expr.eval(&self.shared.scope(&row, &[]))).transpose()?;
-        split.highest = split.highest.max(watermark.as_ref().and_then(|it| it.as_time()).unwrap_or(EventTime::MIN));
+        let watermark = reader.declared.as_ref().map(|it| it.of(&self.shared.scope(&row, &[]))).transpose()?;
+        split.highest = split.highest.max(watermark.flatten().unwrap_or(EventTime::MIN));
         // A row makes its split count again at once.
         reader.combined.note(at, Signal::Idle(false));
         let runtime = &self.layout.runtime;

@@ -77,7 +77,9 @@ fn check(from: &DataType, to: &DataType, span: Span) -> Checked<()> {
 pub fn convert(value: &Value, from: &DataType, to: &DataType, zone: &TimeZone) -> Result<Value, Failure> {
     Ok(match (value, from, to) {
         (Value::Null, ..) | (_, _, DataType::Opaque(_)) => value.clone(),
-        (Value::Text(text), _, DataType::VarChar(length)) if text.len() <= *length as usize => value.clone(),
+        (_, _, DataType::VarChar(length)) if value.text_bytes().is_some_and(|it| it.len() <= *length as usize) => {
+            value.clone()
+        }
         (_, _, DataType::Char(length) | DataType::VarChar(length)) => {
             let padding = if matches!(to, DataType::Char(_)) { *length as usize } else { 0 };
             check_length(padding, 1)?;
@@ -85,8 +87,8 @@ pub fn convert(value: &Value, from: &DataType, to: &DataType, zone: &TimeZone) -
             let padded = text.chars().chain(std::iter::repeat_n(' ', padding));
             padded.take(*length as usize).collect::<String>().into()
         }
-        (Value::Text(text), ..) => {
-            text::parse(text, to, zone).ok_or_else(|| msg!("scalar-bad-text", text = text.as_str(), ty = to))?
+        _ if let Some(text) = value.as_text() => {
+            text::parse(text, to, zone).ok_or_else(|| msg!("scalar-bad-text", text = text, ty = to))?
         }
         (Value::Row(values), DataType::Row(from), DataType::Row(to)) => {
             let fields = values.iter().zip(from.iter().zip(to.iter()));

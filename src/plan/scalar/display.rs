@@ -90,7 +90,7 @@ fn literal(value: &Value, ty: &DataType) -> String {
     match (value, ty) {
         (Value::Int(millis), DataType::Interval) => interval_literal(*millis),
         (Value::Int(months), DataType::MonthInterval) => format!("INTERVAL '{months}' MONTH"),
-        (Value::Text(_), _) if !is_symbol(ty) => quote_text(&text),
+        (Value::ShortText(_) | Value::LongText(_), _) if !is_symbol(ty) => quote_text(&text),
         (Value::Date(_), _) => format!("DATE '{text}'"),
         (Value::Timestamp(..), _) => format!("TIMESTAMP '{text}'"),
         _ => text,

@@ -149,7 +149,7 @@ fn patterns(expr: &Expr, out: &mut Vec<String>) {
         ("'", ""),
     ];
     match &expr.kind {
-        ExprKind::Literal(Value::Text(text)) if text.contains("yyyy") => {
+        ExprKind::Literal(value) if let Some(text) = value.as_text().filter(|it| it.contains("yyyy")) => {
             out.push(LETTERS.iter().fold(text.to_string(), |format, (java, c)| format.replace(java, c)));
         }
         ExprKind::Call(_, args) => args.iter().for_each(|arg| patterns(arg, out)),

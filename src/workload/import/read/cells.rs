@@ -51,7 +51,7 @@ impl<'a> Style<'a> {
     /// `time_format` is how the SQL reads a time from this column, if it is a number that holds one.
     pub fn value(&self, cell: &ArcStr, ty: &DataType, time_format: Option<&str>) -> Read<Value> {
         if ty.is_text() || matches!(ty, DataType::Opaque(_)) {
-            return Ok(if !self.is_exact && is_among(cell, &NULLS) { Value::Null } else { Value::Text(cell.clone()) });
+            return Ok(if !self.is_exact && is_among(cell, &NULLS) { Value::Null } else { cell.into() });
         }
         let cell = cell.trim();
         if is_null(cell) {
