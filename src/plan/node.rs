@@ -110,6 +110,8 @@ pub struct Rank {
     pub partition: Vec<usize>,
     pub order: Vec<SortColumn>,
     pub strategy: RankStrategy,
+    /// Whether it is limited by `= 1` rather than `<= 1`, which changes only the planner's guess of its rows.
+    pub is_equality: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

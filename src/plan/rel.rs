@@ -1,5 +1,7 @@
 //! The plan as a tree, while it is being rewritten.
 
+use std::collections::BTreeSet;
+
 use super::{Calc, ChangelogMode, Column, Expr, ExprKind, Func, Join, Op, SourceColumn, TimeAttribute};
 use crate::data::{Side, Value};
 use crate::sql::Span;
@@ -13,11 +15,13 @@ pub struct Rel {
     pub columns: Vec<Column>,
     pub mode: ChangelogMode,
     pub span: Span,
+    /// Columns that Flink keeps although nothing reads them any more. A `Calc` has none, since it may be merged away.
+    pub carried: BTreeSet<usize>,
 }
 
 impl Rel {
     pub fn new(op: Op, inputs: Vec<Self>, columns: Vec<Column>, span: Span) -> Self {
-        Self { op, inputs, columns, mode: ChangelogMode::INSERT_ONLY, span }
+        Self { op, inputs, columns, mode: ChangelogMode::INSERT_ONLY, span, carried: BTreeSet::new() }
     }
 
     /// An operator that emits its input's columns.
@@ -66,6 +70,14 @@ impl Rel {
         }
         let span = filter.as_ref().map_or(self.span, |filter| filter.span);
         Self::new(Op::Calc(Calc { filter, select }), vec![self], columns, span)
+    }
+
+    /// Keeps what these columns are made of from being pruned.
+    pub fn carry(&mut self, columns: BTreeSet<usize>) {
+        match &self.op {
+            Op::Calc(calc) => self.inputs[0].carry(columns.iter().flat_map(|at| calc.select[*at].columns()).collect()),
+            _ => self.carried.extend(columns),
+        }
     }
 
     /// The number of operators.

@@ -67,6 +67,9 @@ def write(rng: Random, table: Table, live: list[Row], row: Row, may_repeat: bool
     if old is None:
         live.append(row)
         return [(rng.choice(["+I", "+U"]) if table.feed == "upsert" else "+I", row)]
+    if not may_repeat and old is live[-1]:
+        # Whether its retraction has the same PROCTIME() would be up to the wall clock.
+        return []
     live.remove(old)
     if rng.random() < 0.3:
         return [("-D", tombstone(table, row) if table.feed == "upsert" else old)]

@@ -154,7 +154,7 @@ def interval(script: Script, draw: Draw, left: Relation) -> Relation:
     clock: Role = "proctime" if draw.chance("processing-time", 0.15) and left.timed and right.timed else "time"
     times = [time for time in left.all(clock) if not left.timed or time.name not in script.padded_times]
     if not times or not right.all(clock):
-        return joined(script, draw, left, "JOIN", right, equalities(draw, left, right))
+        return replace(joined(script, draw, left, "JOIN", right, equalities(draw, left, right)), timed=False)
     keys = [] if draw.chance("no-key", 0.05) else equalities(draw, left, right)
     if clock == "proctime":
         # A regular join would compare the wall clock's times, so these must plan as an interval join.
@@ -179,7 +179,7 @@ def interval(script: Script, draw: Draw, left: Relation) -> Relation:
 def window(script: Script, draw: Draw, left: Relation) -> Relation:
     right = any_input(script, draw.within("right"), updating=0.02)
     if not all(side.all("time") and side.timed for side in (left, right)):
-        return joined(script, draw, left, "JOIN", right, equalities(draw, left, right))
+        return replace(joined(script, draw, left, "JOIN", right, equalities(draw, left, right)), timed=False)
 
     def in_windows(draw: Draw, rows: Relation, window: tuple[str, list[int]]) -> Relation:
         if draw.chance("aggregated", 0.25):

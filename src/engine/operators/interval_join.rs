@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use smallvec::SmallVec;
 
 use super::{Operator, Pairs, millis};
-use crate::data::{EventTime, Millis, OrderedMap, ProcTime, Row, RowKind, Side, Value};
+use crate::data::{EventTime, Millis, OrderedMap, ProcTime, Row, RowKind, Side, Value, java_bucket};
 use crate::engine::Removal;
 use crate::engine::context::{Context, Timer};
 use crate::engine::state::Visit;
@@ -29,6 +29,8 @@ pub struct IntervalJoin {
 struct Rules {
     pairs: Pairs,
     interval: Rc<Interval>,
+    /// Whether another interval join follows. It sets a key's timer by the first row that it gets, so order shows.
+    is_cascaded: bool,
 }
 
 #[derive(Clone, Default)]
@@ -59,8 +61,8 @@ impl Cache {
 }
 
 impl IntervalJoin {
-    pub fn new(pairs: Pairs, interval: &Interval) -> Self {
-        let rules = Rules { pairs, interval: Rc::new(interval.clone()) };
+    pub fn new(pairs: Pairs, interval: &Interval, is_cascaded: bool) -> Self {
+        let rules = Rules { pairs, interval: Rc::new(interval.clone()), is_cascaded };
         Self { rules, keys: OrderedMap::default(), expired_through: [0; 2] }
     }
 
@@ -207,14 +209,27 @@ impl Rules {
         let start = partners.partition_point(|partner| partner.time < earliest);
         let end = partners.partition_point(|partner| partner.time <= latest);
         let mut matched = false;
-        for partner in &mut partners[start..end] {
+        let partners = &mut partners[start..end];
+        self.shuffle(partners);
+        for partner in &mut *partners {
             let rows = side.arrange(row, &partner.row);
             if self.pairs.meet(rows, context)? {
                 self.pairs.emit(RowKind::Insert, rows, side, context);
                 (matched, partner.matched) = (true, true);
             }
         }
+        if self.is_cascaded {
+            partners.sort_by_key(|partner| partner.time);
+        }
         Ok(matched)
+    }
+
+    /// Puts rows in the order of Flink's heap state, a Java `HashMap` of times, as it is with up to twelve of them.
+    #[inline]
+    fn shuffle(&self, rows: &mut [Cached]) {
+        if self.is_cascaded {
+            rows.sort_by_key(|cached| java_bucket(cached.time as u64));
+        }
     }
 
     #[inline]
@@ -223,6 +238,7 @@ impl Rules {
         if expired == cache.rows.len() {
             cache.release_timer(side, context);
         }
+        self.shuffle(&mut cache.rows[..expired]);
         for cached in cache.rows.drain(..expired) {
             context.removed(side, &cached.row, Removal::Evicted);
             if !cached.matched {

@@ -78,7 +78,11 @@ pub fn build(plan: &Plan, id: NodeId, shared: &mut Shared) -> Box<dyn Operator> 
                     Box::new(semi_join::SemiJoin::new(pairs, regular))
                 }
                 Strategy::Regular(regular) => Box::new(regular_join::RegularJoin::new(pairs, regular)),
-                Strategy::Interval(interval) => Box::new(interval_join::IntervalJoin::new(pairs, interval)),
+                Strategy::Interval(interval) => {
+                    let is_cascaded =
+                        plan.joins().any(|(later, it)| later > id && matches!(it.strategy, Strategy::Interval(_)));
+                    Box::new(interval_join::IntervalJoin::new(pairs, interval, is_cascaded))
+                }
                 Strategy::Window { window, ends } => Box::new(window_join::WindowJoin::new(pairs, *window, *ends)),
                 Strategy::Temporal { times } => Box::new(temporal_join::TemporalJoin::new(pairs, *times, ttl)),
                 Strategy::Lookup(lookup) => Box::new(lookup_join::LookupJoin::new(plan, id, pairs, lookup, shared)),

@@ -83,17 +83,22 @@ impl Binder<'_> {
         let width = outer.columns.len();
         let (mut rel, own) = self.table_ref(&select.from, &select.hints)?;
         let both = Names { outer: Some(Box::new(outer.clone())), ..own.clone().after(&outer.columns) };
-        let mut links = Vec::new();
+        let (mut links, mut locals) = (Vec::new(), Vec::new());
         for conjunct in select.filter.iter().flat_map(conjuncts) {
             if let Some(test) = membership(conjunct, false) {
                 rel = self.semi_join(rel, &own, &test, select)?;
                 continue;
             }
             match self.condition(conjunct, &both)? {
-                local if local.reads_only(width..usize::MAX) => rel = rel.filter([local.remap(|at| at - width)]),
+                local if local.reads_only(width..usize::MAX) => locals.push(local),
                 link => links.push(link),
             }
         }
+        // Calcite drops an `IS NOT NULL` that a comparison implies, although the two end up in different operators.
+        let is_compared =
+            |operand: &Expr| links.iter().any(|it| it.as_comparison().is_some() && it.args().contains(operand));
+        let is_implied = |it: &Expr| matches!(&it.kind, ExprKind::Call(Func::IsNotNull, args) if is_compared(&args[0]));
+        let rel = rel.filter(locals.iter().filter(|it| !is_implied(it)).map(|it| it.remap(|at| at - width)));
         Ok(Filtered { rel, own, both, links })
     }
 

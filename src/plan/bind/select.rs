@@ -165,7 +165,7 @@ impl Binder<'_> {
             let nulls_first = key.nulls_first.unwrap_or(!key.descending);
             Ok(SortColumn { column: column(&key.expr)?, descending: key.descending, nulls_first })
         });
-        Ok(Rank { partition, order: order.collect::<Checked<_>>()?, strategy: RankStrategy::Top1 })
+        Ok(Rank { partition, order: order.collect::<Checked<_>>()?, strategy: RankStrategy::Top1, is_equality: false })
     }
 
     pub(super) fn distinct(&self, rel: Rel) -> Rel {

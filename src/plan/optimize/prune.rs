@@ -51,6 +51,7 @@ impl Pruner<'_> {
         if self.late && !matches!(rel.op, Op::Calc(_) | Op::Rank(_) | Op::ChangelogNormalize { .. }) {
             return (rel, all);
         }
+        let needed = &(needed | &std::mem::take(&mut rel.carried));
         let mut inputs = std::mem::take(&mut rel.inputs);
         let kept = match &mut rel.op {
             Op::Source(_) => all,
@@ -113,6 +114,10 @@ impl Pruner<'_> {
                 Strategy::Window { ends: times, .. } | Strategy::Temporal { times } => Some(&mut times[side]),
                 Strategy::Regular(_) | Strategy::Lookup(_) => None,
             };
+            // Calcite leaves no input without a column, so its rows differ by their first.
+            if read[side].is_empty() && join.keys[side].is_empty() && time.is_none() && !join.kind.is_filter() {
+                read[side].extend(input.columns.first().map(|_| 0));
+            }
             let (input, kept) =
                 self.prune_input(input, std::mem::take(&mut read[side]), join.keys[side].iter_mut().chain(time));
             read[side] = kept;

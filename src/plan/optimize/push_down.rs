@@ -93,9 +93,9 @@ fn into_join(join: &mut Join, above: &mut Vec<Expr>, on: &mut Vec<Expr>, width: 
     }
     let mut keys: Vec<_> = written[1].iter().filter_map(|condition| key_pair(&as_equality(condition), width)).collect();
     if keys.is_empty() {
-        // An equality that has just come from WHERE has neither its casts nor columns for its expressions yet.
-        let plain = on.iter().filter_map(|condition| operands(condition, width));
-        keys.extend(plain.filter(|pair| pair.iter().all(|key| key.as_column().is_some())));
+        // An equality that has just come from WHERE has no columns for its casts and expressions yet.
+        let pairs = on.iter().filter_map(|condition| key_pair(condition, width));
+        keys.extend(pairs.filter(is_plain));
     }
     let [above, _] = &written;
     let mirrored = match kind {
@@ -114,7 +114,10 @@ fn into_join(join: &mut Join, above: &mut Vec<Expr>, on: &mut Vec<Expr>, width: 
             add(&mut pushed[side.other()], filter.replace(&on_partner));
         }
     }
-    on.iter_mut().for_each(|condition| *condition = with_fixed_values(condition, &pushed.concat(), width));
+    // A computed key puts a projection between the join and those filters.
+    if on.iter().filter_map(|condition| key_pair(condition, width)).all(|pair| is_plain(&pair)) {
+        on.iter_mut().for_each(|condition| *condition = with_fixed_values(condition, &pushed.concat(), width));
+    }
     pushed[Side::Right].iter_mut().for_each(|filter| *filter = filter.remap(|at| at - width));
     pushed
 }
@@ -166,8 +169,12 @@ pub fn key_pair(condition: &Expr, width: usize) -> Option<[Expr; 2]> {
     operands(&with_common_type(condition), width)
 }
 
+fn is_plain(keys: &[Expr; 2]) -> bool {
+    keys.iter().all(|key| key.as_column().is_some())
+}
+
 /// The condition with the constants of `filters`, which have just gone below the join. It sees them before any
-/// projection can hide that a nullable column is constant. A computed key is a column of its own by then.
+/// projection can hide that a nullable column is constant.
 fn with_fixed_values(condition: &Expr, filters: &[Expr], width: usize) -> Expr {
     let fixed = |part: &Expr| {
         let fixes = |filter: &&Expr| matches!(literal_test(filter), Some((it, Comparison::Equal, _)) if it == part);
@@ -201,7 +208,10 @@ fn limit_rank(mut rel: Rel, mut filters: Vec<Expr>, config: &Config) -> Checked<
     let Some(limit) = filters.iter().position(|filter| keeps_first(filter) == Some(true)) else {
         return Err(Diagnostic::unsupported(rel.span, msg!("plan-construct-row-number")));
     };
-    filters.remove(limit);
+    let limit = filters.remove(limit);
+    if let Op::Rank(rank) = &mut rel.op {
+        rank.is_equality = matches!(limit.as_comparison(), Some((Comparison::Equal, ..)));
+    }
     let one = rel.columns.pop().map(|column| (Expr::constant(Value::Int(1), DataType::BigInt, rel.span), column));
     let select = rel.identity().into_iter().chain(one).collect();
     push_down(rel.project(select), filters, config)

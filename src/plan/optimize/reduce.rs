@@ -8,9 +8,23 @@ use crate::data::{Side, Value};
 use crate::plan::rel::Rel;
 use crate::plan::{Column, Comparison, Config, Expr, ExprKind, Func, JoinType, Op, Strategy, scalar};
 
+/// Each rule goes through the whole tree before the next. A projection, once reduced, can hide that a column is constant.
+#[derive(Clone, Copy, PartialEq)]
+enum Rule {
+    Filters,
+    Projections,
+    Joins,
+}
+
+pub fn reduce(rel: &mut Rel, config: &Config) {
+    for rule in [Rule::Filters, Rule::Projections, Rule::Joins] {
+        visit(rel, rule, config);
+    }
+}
+
 /// Returns what is known of the tree's rows.
-pub fn reduce(rel: &mut Rel, config: &Config) -> Facts {
-    let mut below: Vec<_> = rel.inputs.iter_mut().map(|input| reduce(input, config)).collect();
+fn visit(rel: &mut Rel, rule: Rule, config: &Config) -> Facts {
+    let mut below: Vec<_> = rel.inputs.iter_mut().map(|input| visit(input, rule, config)).collect();
     let columns: Vec<_> = rel.inputs.iter().flat_map(|input| input.columns.iter().cloned()).collect();
     match &mut rel.op {
         Op::Calc(calc) => {
@@ -18,7 +32,7 @@ pub fn reduce(rel: &mut Rel, config: &Config) -> Facts {
             let conditions = reduce_condition(calc.filter.take(), &facts, &columns, config);
             calc.filter = Expr::all(conditions.clone());
             facts.0.extend(conditions.into_iter().filter(Expr::is_deterministic));
-            for expr in &mut calc.select {
+            for expr in calc.select.iter_mut().filter(|_| rule == Rule::Projections) {
                 *expr = simplify(&facts.with_constants(expr, &columns), &columns, config);
             }
             facts.projected(&calc.select, &rel.columns)
@@ -29,10 +43,14 @@ pub fn reduce(rel: &mut Rel, config: &Config) -> Facts {
             let inputs = [below.remove(0).0, right];
             // A temporal join cannot do without its key.
             let usable = if matches!(join.strategy, Strategy::Temporal { .. }) { Vec::new() } else { inputs.concat() };
-            // Calcite judges a column's nullability by the join's output.
-            let padded = if join.kind.is_filter() { &columns } else { &rel.columns };
-            let condition = join.condition.take().map(|condition| plain_equalities(&condition, padded));
-            let conditions = reduce_condition(condition, &Facts(usable), &columns, config);
+            // Calcite judges a column's nullability by the join's output. A lookup's condition starts out as a filter.
+            let padded = if join.kind.is_filter() || join.lookup().is_some() { &columns } else { &rel.columns };
+            let conditions = if rule != Rule::Joins {
+                join.condition.clone().map_or(Vec::new(), Expr::conjuncts)
+            } else {
+                let condition = join.condition.take().map(|condition| plain_equalities(&condition, padded));
+                reduce_condition(condition, &Facts(usable), &columns, config)
+            };
             // A comparison with NULL is never true, and takes the keys and bounds with it. Any other kind of join then
             // loses a whole input.
             let with_null = |it: &&Expr| {
@@ -44,6 +62,12 @@ pub fn reduce(rel: &mut Rel, config: &Config) -> Facts {
                 Side::Right if join.kind.is_filter() => false,
                 _ => !join.kind.preserves(side.other()),
             };
+            if rule == Rule::Filters
+                && join.kind == JoinType::Inner
+                && matches!(join.strategy, Strategy::Temporal { .. })
+            {
+                return Facts::default();
+            }
             let own = conditions.iter().filter(|it| join.kind == JoinType::Inner && it.is_deterministic());
             let passed = Side::BOTH.into_iter().zip(inputs).filter(|(side, _)| reaches_output(*side));
             Facts(passed.flat_map(|(_, facts)| facts).chain(own.flat_map(of_join_condition)).collect())
@@ -76,7 +100,9 @@ fn plain_equalities(condition: &Expr, columns: &[Column]) -> Expr {
 fn of_join_condition(condition: &Expr) -> Vec<Expr> {
     let condition = with_common_type(condition);
     match condition.as_comparison() {
-        Some((Comparison::Equal, a, b)) if a.as_column().is_none() || b.as_column().is_none() => {
+        Some((Comparison::Equal, a, b))
+            if [a, b].iter().any(|it| it.as_column().is_none() && it.as_literal().is_none()) =>
+        {
             operands_not_null(&condition)
         }
         _ => vec![condition],

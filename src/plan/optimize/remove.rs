@@ -44,14 +44,16 @@ impl Remover<'_> {
             }
             Op::Aggregate(aggregate) if aggregate.window.is_none() => {
                 let is_read = |at: usize| used.columns.contains(&(aggregate.key.len() + at));
-                let calls = aggregate.calls.iter().enumerate().filter(|(at, _)| is_read(*at));
-                let calls: Vec<_> = calls.map(|(_, call)| call).collect();
-                let input = &mut rel.inputs[0];
-                let has_single_rows = is_unique(input, &aggregate.key.iter().copied().collect(), self.tables)
-                    || group_first(aggregate, &calls, input, self.tables) == Some(true);
+                let read: Vec<_> = (0..aggregate.calls.len()).filter(|at| is_read(*at)).collect();
+                let calls: Vec<_> = read.iter().map(|at| &aggregate.calls[*at]).collect();
+                let input = &rel.inputs[0];
+                let has_single_rows = is_unique(input, &aggregate.key.iter().copied().collect(), self.tables);
                 if has_single_rows && let Some(select) = of_single_rows(aggregate, is_read, input) {
                     let select = select.into_iter().zip(rel.columns).collect();
                     return self.visit(rel.inputs.remove(0).project(select), used);
+                }
+                if let Some(grouped) = group_first(&rel, &read, self.tables) {
+                    return self.visit(grouped, used);
                 }
                 let columns = calls.iter().flat_map(|call| call.args.iter().chain(&call.filter)).chain(&aggregate.key);
                 vec![Use { as_set: calls.iter().all(|call| call.distinct), ..Use::of(columns.copied()) }]
@@ -66,6 +68,11 @@ impl Remover<'_> {
                 };
                 if let Some(idle) = Side::BOTH.into_iter().find(is_idle).filter(|_| self.flink != FlinkVersion::V1_20) {
                     self.joins.push(join.written.clone());
+                    // Below an aggregate, nothing narrows the other input again.
+                    if !has_one_partner(join, &rel.inputs, idle, self.tables) {
+                        let compared = split(&join.condition.iter().flat_map(Expr::columns).collect(), width);
+                        rel.inputs[idle.other() as usize].carry(compared[idle.other()].clone());
+                    }
                     return self.visit(without(rel, idle), used);
                 }
                 let read = join.condition.iter().flat_map(Expr::columns).chain(used.columns).collect();

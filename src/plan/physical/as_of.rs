@@ -1,10 +1,10 @@
 //! Finishes the two joins that are written `FOR SYSTEM_TIME AS OF`.
 
 use super::Planner;
-use super::join::{Parts, reason};
+use super::join::{Key, Parts, reason};
 use super::time::materialize;
 use super::upsert_keys::contains;
-use crate::data::Side;
+use crate::data::{Side, java_bucket};
 use crate::msg;
 use crate::plan::bind::{as_of_needs_time_attribute, position_or_push};
 use crate::plan::rel::{Rel, join_columns};
@@ -17,6 +17,11 @@ fn uncast(expr: &Expr) -> Option<usize> {
         ExprKind::Call(Func::Cast, args) if expr.ty.is_text() && args[0].ty.is_text() => uncast(&args[0]),
         _ => expr.as_column(),
     }
+}
+
+/// Where a set of columns comes in a `HashSet` of Calcite's bit sets.
+fn hash_order(columns: &[usize]) -> u32 {
+    java_bucket(columns.iter().filter(|at| **at < 64).fold(1234, |bits, at| bits ^ (1 << at)))
 }
 
 impl Planner<'_> {
@@ -95,6 +100,14 @@ impl Planner<'_> {
         if right.columns[times[1]].time.is_none() {
             return Err(as_of_needs_time_attribute(parts.join.written.keyword));
         }
+        let is_constant = |key: &Key| match (&left.op, key.exprs[Side::Left].columns().first()) {
+            (Op::Calc(calc), Some(&at)) => calc.select[at].as_literal().is_some() && !left.columns[at].nullable,
+            _ => false,
+        };
+        if let Some(key) = parts.keys.first().filter(|_| parts.keys.iter().all(is_constant)) {
+            let flink = "Unsupported call: __TEMPORAL_JOIN_LEFT_KEY";
+            return Err(Diagnostic::rejected(key.condition.span, msg!("plan-versions-constant-key"), flink));
+        }
         let joined: Vec<_> = parts.keys.iter().filter_map(|key| self.key_origin(&key.exprs[Side::Right])).collect();
         self.check_version_key(&parts.join, right, &joined)?;
         let width = left.columns.len();
@@ -104,7 +117,8 @@ impl Planner<'_> {
     /// Flink takes the shortest of the versions' keys for their primary key, and the join must be on all of it.
     pub(super) fn check_version_key(&self, join: &Join, versions: &Rel, joined: &[usize]) -> Checked<()> {
         let (span, table) = (join.written.keyword, &join.written.names[Side::Right]);
-        let Some(primary) = self.upsert_keys(versions).into_iter().next() else {
+        let Some(primary) = self.upsert_keys(versions).into_iter().min_by_key(|key| (key.len(), hash_order(key)))
+        else {
             let flink = "Temporal Table Join requires primary key in versioned table, but no primary key can be found.";
             return Err(Diagnostic::rejected(span, msg!("plan-versions-without-key", table = table), flink));
         };

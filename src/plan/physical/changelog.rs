@@ -66,7 +66,7 @@ impl Planner<'_> {
                 }
                 Strategy::Interval(_) | Strategy::Window { .. } => inserts_only().map(|()| inputs)?,
                 Strategy::Temporal { .. } => {
-                    // A key that is cast for the join passes only if the query does not read the column itself.
+                    // If a key is cast for the join and the query also reads the column itself, Flink may pick either.
                     // Flink 1.20 lets a number pass either way.
                     let is_text = |at: &usize| rel.inputs[1].columns[*at].ty.is_text();
                     if self.config.flink != FlinkVersion::V1_20 || join.keys[Side::Right].iter().all(is_text) {

@@ -53,6 +53,7 @@ impl Planner<'_> {
         for condition in conditions {
             match self.key(&condition, width, &parts.join.strategy)? {
                 Some(key) => parts.keys.push(key),
+                None if matches!(parts.join.strategy, Strategy::Regular(_)) => parts.rest.push(condition),
                 None => parts.rest.push(read_clock(&condition, &columns)),
             }
         }

@@ -29,6 +29,13 @@ pub struct Planner<'a> {
 impl Planner<'_> {
     /// The same columns, computed by physical operators.
     pub fn choose(&self, mut rel: Rel) -> Checked<Rel> {
+        let carried = std::mem::take(&mut rel.carried);
+        let mut chosen = self.operator(rel)?;
+        chosen.carry(carried);
+        Ok(chosen)
+    }
+
+    fn operator(&self, mut rel: Rel) -> Checked<Rel> {
         let inputs = std::mem::take(&mut rel.inputs).into_iter().map(|input| self.choose(input));
         rel.inputs = inputs.collect::<Checked<_>>()?;
         match &mut rel.op {

@@ -79,6 +79,7 @@ plan-proctime-interval-rowtime = An interval join on processing time cannot pass
 plan-exists-after-as-of = Flink cannot plan a correlated subquery in a query that has FOR SYSTEM_TIME AS OF. Apply the subquery to the table before it is joined.
 plan-versions-without-time = On event time, { $table } must be a stream of versions with a watermark. To look rows up in a database, use a PROCTIME() column.
 plan-versions-without-key = { $table } has no primary key, so Flink cannot tell which rows are versions of one another. Declare one, or deduplicate it with ROW_NUMBER() in a view.
+plan-versions-constant-key = Flink cannot plan a temporal join whose key has one fixed value. Move the condition that fixes it to a WHERE after the join.
 plan-versions-wrong-key = A temporal join must be on the whole primary key of { $table }, with no cast on it: { $key }.
 
 ## Sinks

@@ -69,6 +69,7 @@ plan-proctime-interval-rowtime = 基于处理时间的 Interval Join 不能向�
 plan-exists-after-as-of = 在带有 FOR SYSTEM_TIME AS OF 的查询中，Flink 无法为相关子查询生成执行计划。请先对表应用子查询，再做 Join。
 plan-versions-without-time = 使用事件时间时，{ $table } 必须是带水位线的版本表。要查询数据库中的维表，请使用 PROCTIME() 列。
 plan-versions-without-key = { $table } 没有主键，Flink 无法判断哪些行是同一条记录的不同版本。请声明主键，或在视图中用 ROW_NUMBER() 去重。
+plan-versions-constant-key = Temporal Join 的关联键是一个常量，Flink 无法为它生成执行计划。请把固定该键的条件移到 Join 之后的 WHERE 中。
 plan-versions-wrong-key = Temporal Join 必须按 { $table } 的完整主键关联，且主键上不能有类型转换：{ $key }。
 
 plan-sink-type = 结果表的 { $column } 列是 { $needed }，查询给出的却是 { $given }。请添加 CAST，或检查列的顺序。
