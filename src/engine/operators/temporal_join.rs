@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 
 use super::{Operator, Pairs, millis};
-use crate::data::{EventTime, Millis, OrderedMap, ProcTime, Row, Side, Value};
+use crate::data::{EventTime, Millis, OrderedMap, ProcTime, Row, Set, Side, Value};
 use crate::engine::context::{Context, Timer};
 use crate::engine::state::Visit;
 use crate::engine::{Removal, Until};
@@ -19,6 +19,8 @@ pub struct TemporalJoin {
     times: [usize; 2],
     ttl: Option<Millis>,
     keys: OrderedMap<Value, History>,
+    /// Timers that their key has forgotten. The TTL wipes a key's note of its timer, but the timer still fires.
+    forgotten: Set<(Value, EventTime)>,
 }
 
 #[derive(Clone, Default)]
@@ -33,7 +35,7 @@ struct History {
 
 impl TemporalJoin {
     pub fn new(pairs: Pairs, times: [usize; 2], ttl: Option<Millis>) -> Self {
-        Self { pairs, times, ttl, keys: OrderedMap::default() }
+        Self { pairs, times, ttl, keys: OrderedMap::default(), forgotten: Set::default() }
     }
 }
 
@@ -66,6 +68,9 @@ impl Operator for TemporalJoin {
     fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let time = EventTime(millis(&row, self.times[side]));
         let history = self.keys.entry(key.clone()).or_default();
+        if let Some(deleted) = history.timer.filter(|timer| time < *timer) {
+            self.forgotten.remove(&(key.clone(), deleted));
+        }
         history.wake_by(time, &key, context);
         history.keep_alive(self.ttl, &key, context);
         if side == Side::Left {
@@ -81,7 +86,9 @@ impl Operator for TemporalJoin {
     }
 
     fn timer(&mut self, timer: Timer, key: Value, context: &mut Context) -> Result<(), Failure> {
-        let history = self.keys.get_mut(&key).filter(|history| history.timer.map(Timer::Event) == Some(timer));
+        let Timer::Event(time) = timer else { return Ok(()) };
+        let was_forgotten = self.forgotten.remove(&(key.clone(), time));
+        let history = self.keys.get_mut(&key).filter(|history| was_forgotten || history.timer == Some(time));
         let Some(history) = history else { return Ok(()) };
         let watermark = context.watermark();
         let time_of = |probe: &Row| EventTime(millis(probe, self.times[Side::Left]));
@@ -102,7 +109,7 @@ impl Operator for TemporalJoin {
         {
             context.removed(Side::Right, &superseded, Removal::Evicted);
         }
-        history.timer = None;
+        self.forgotten.extend(history.timer.take().filter(|other| *other != time).map(|other| (key.clone(), other)));
         if let Some(next) = history.probes.iter().map(time_of).min() {
             history.wake_by(next, &key, context);
         }
@@ -118,6 +125,7 @@ impl Operator for TemporalJoin {
         if self.keys.get(&key).is_some_and(|history| history.wipe == Some(context.now()))
             && let Some(history) = self.keys.swap_remove(&key)
         {
+            self.forgotten.extend(history.timer.map(|timer| (key, timer)));
             history.probes.iter().for_each(|probe| context.removed(Side::Left, probe, Removal::Expired));
             history.versions.values().for_each(|version| context.removed(Side::Right, version, Removal::Expired));
         }
