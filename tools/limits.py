@@ -7,7 +7,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -94,9 +93,8 @@ def run(attempt: Attempt, joinlab: Path, folder: Path) -> bool:
     if attempt.data:
         (folder / "a.csv").write_text(attempt.data, encoding="utf-8")
         command += ["--data", "a=a.csv"]
-    start, english = time.monotonic(), {**os.environ, "LC_ALL": "C"}
     with subprocess.Popen(
-        command, cwd=folder, env=english, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, preexec_fn=cap
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, preexec_fn=cap
     ) as process:
         assert process.stderr
         said = process.stderr.read().decode()
@@ -104,7 +102,10 @@ def run(attempt: Attempt, joinlab: Path, folder: Path) -> bool:
     code = os.waitstatus_to_exitcode(status)
     is_named = code == 1 and attempt.expected in said
     verdict = "yes" if is_named else f"no: exit {code}, {said[:300]!r}"
-    print(f"| {attempt.name} | {time.monotonic() - start:.1f} s | {usage.ru_maxrss >> 10} MB | {verdict} |", flush=True)
+    print(
+        f"| {attempt.name} | {usage.ru_utime + usage.ru_stime:.1f} s | {usage.ru_maxrss >> 10} MB | {verdict} |",
+        flush=True,
+    )
     return is_named
 
 
@@ -112,7 +113,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev limits", description=__doc__)
     parser.add_argument("--joinlab", type=Path, required=True, help=argparse.SUPPRESS)
     joinlab = parser.parse_args().joinlab
-    print("| Input | Time | Peak memory | Named the limit |", "|---|---|---|---|", sep="\n")
+    print("| Input | CPU time | Peak memory | Named the limit |", "|---|---|---|---|", sep="\n")
     with tempfile.TemporaryDirectory() as folder:
         results = [run(attempt, joinlab, Path(folder)) for attempt in attempts()]
     return 0 if all(results) else 1

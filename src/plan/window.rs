@@ -22,7 +22,7 @@ impl Window {
             WindowKind::Cumulate { step } => (floor(step) + step, floor(self.size) + self.size, step),
         };
         let window = *self;
-        let ends = (0..=(last - first) / step).map(move |n| first + n * step);
+        let ends = std::iter::successors(Some(first), move |end| Some(end + step).filter(|next| *next <= last));
         ends.filter(move |end| *end > time).map(move |end| (window.start(end), end))
     }
 

@@ -169,7 +169,10 @@ impl JoinLog {
     fn remove(&mut self, side: Side, row: &Row, why: Removal, tick: Tick) {
         let identity = self.identity(row);
         for index in self.held[side].remove(&identity).unwrap_or_default() {
-            self.touch(index).left = Some((tick, why));
+            // Most rows leave matched, and need not be judged again.
+            let is_settled = why == Removal::Evicted && self[index].partners > 0 && self.join.api == Api::Sql;
+            self.touched.extend((!is_settled).then_some(index));
+            self.visits[index as usize].left = Some((tick, why));
             match why {
                 Removal::Replaced | Removal::Retracted => self.end(index, tick),
                 _ if side == Side::Left && self.is_version(Side::Right) => self.judge_probe(index),

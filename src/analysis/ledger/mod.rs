@@ -195,6 +195,7 @@ impl Ledger {
         };
         if let Some((_, landmark)) = landmark.filter(|(row, _)| self.follows(row)) {
             self.mark(landmark, step);
+            self.tick();
         }
         let tick = self.next_tick();
         if let Some(join) = self.joins.iter_mut().find(|join| join.log.node == report.node) {

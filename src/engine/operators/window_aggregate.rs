@@ -64,7 +64,7 @@ impl Operator for WindowAggregate {
     fn timer(&mut self, _: Timer, key: Value, context: &mut Context) -> Result<(), Failure> {
         let (end, panes) = self.panes.close(&key);
         let edges = self.over.window.columns(end, &context.shared.zone);
-        for Group { result, size, .. } in panes.into_values() {
+        for Group { result, size, .. } in panes {
             context.removed(Side::Left, &result, Removal::Evicted);
             if size != 0 {
                 context.emit(Row::derive(RowKind::Insert, result.iter().chain(&edges).cloned(), [Some(&result), None]));

@@ -49,7 +49,7 @@ impl Operator for WindowJoin {
     }
 
     fn timer(&mut self, _: Timer, key: Value, context: &mut Context) -> Result<(), Failure> {
-        for mut pane in self.panes.close(&key).1.into_values() {
+        for mut pane in self.panes.close(&key).1 {
             pane.fire(&self.pairs, context)?;
             pane.clear(context);
         }

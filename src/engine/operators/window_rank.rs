@@ -44,7 +44,7 @@ impl Operator for WindowRank {
     }
 
     fn timer(&mut self, _: Timer, key: Value, context: &mut Context) -> Result<(), Failure> {
-        for row in self.panes.close(&key).1.into_values() {
+        for row in self.panes.close(&key).1 {
             context.removed(Side::Left, &row, Removal::Evicted);
             context.emit(row);
         }

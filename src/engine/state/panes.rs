@@ -16,11 +16,13 @@ pub struct Panes<T> {
     lateness: Millis,
     /// By window end.
     open: BTreeMap<i64, OrderedMap<Value, T>>,
+    /// The emptied map of the last window to close, which has about the room that the next needs.
+    spare: OrderedMap<Value, T>,
 }
 
 impl<T> Panes<T> {
     pub fn new(window: Window) -> Self {
-        Self { window, lateness: 0, open: BTreeMap::new() }
+        Self { window, lateness: 0, open: BTreeMap::new(), spare: OrderedMap::default() }
     }
 
     pub fn kept_for(self, lateness: Millis) -> Self {
@@ -41,14 +43,16 @@ impl<T> Panes<T> {
         }
         let panes = self.open.entry(end).or_insert_with(|| {
             context.set_timer(closes, Value::Int(end));
-            OrderedMap::default()
+            std::mem::take(&mut self.spare)
         });
         Some((panes, closes.into()))
     }
 
     /// Takes the panes of the window whose timer carried this key, with the window's end.
-    pub fn close(&mut self, timer_key: &Value) -> (i64, OrderedMap<Value, T>) {
-        timer_key.as_int().and_then(|end| self.open.remove_entry(&end)).unwrap_or_default()
+    pub fn close(&mut self, timer_key: &Value) -> (i64, impl Iterator<Item = T>) {
+        let end;
+        (end, self.spare) = timer_key.as_int().and_then(|end| self.open.remove_entry(&end)).unwrap_or_default();
+        (end, self.spare.drain(..).map(|(_, pane)| pane))
     }
 
     pub fn iter<'a>(&'a self, zone: &'a TimeZone) -> impl Iterator<Item = (&'a Value, &'a T, Until)> {

@@ -53,7 +53,7 @@ impl Operator for CoGroup {
             self.panes.of(end).try_for_each(|pane| pane.fire(&self.pairs, context))?;
         }
         if timer == Timer::Event(fires + self.pairs.join.allowed_lateness) {
-            self.panes.close(&key).1.into_values().for_each(|pane| pane.clear(context));
+            self.panes.close(&key).1.for_each(|pane| pane.clear(context));
         }
         Ok(())
     }
