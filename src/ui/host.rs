@@ -16,8 +16,7 @@ extern "C" {
     pub fn catalog() -> String;
     #[wasm_bindgen(js_name = switchLanguage)]
     pub fn switch_language(done: JsValue);
-    #[wasm_bindgen(js_name = fetchText)]
-    pub fn fetch_text(path: &str, done: JsValue);
+
     #[wasm_bindgen(js_name = isLocal)]
     pub fn is_local() -> bool;
     #[wasm_bindgen(js_name = observeSize)]

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::charts::Charts;
 use super::inspector::Inspector;
-use super::parts::{Icon, icon, icon_button, tabs};
+use super::parts::{Icon, empty_workspace, icon, icon_button, tabs};
 use super::stage::Stage;
 use super::state::{Action, Shared, State, act, look, on};
 use super::text::{say, t};
@@ -76,8 +76,7 @@ pub fn page(state: &State) -> Html {
 
 fn play(state: &State, job: &Shared<Job>) -> Html {
     let Some(frame) = &state.frame else {
-        let why = if job.problem.is_some() { t!("page-nothing-runs") } else { t!("page-computing") };
-        return html! { <div class="panel workspace"><p class="empty">{why}</p></div> };
+        return empty_workspace(job);
     };
     html! {
         <div class={classes!("workspace", "play", job.problem.is_some().then_some("outdated"))}>

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::host;
-use super::parts::{Icon, icon, icon_button};
+use super::parts::{Icon, caution, icon_button};
 use super::state::{Action, on};
 use super::text::{say, t};
 use crate::protocol::Link;
@@ -31,7 +31,7 @@ pub fn Share(Props { link, settled }: &Props) -> Html {
     // Only once, as copying takes the focus.
     let first_copy = (*settled && copied.is_none()).then(|| copy.clone());
     use_effect(move || first_copy.into_iter().for_each(|copy| copy.emit(())));
-    let warning = |text: String| html! { <p class="caution">{icon(Icon::Warning)}{text}</p> };
+
     let is_copied = copied.as_ref().is_some_and(|copied| copied.is_some() && copied.as_ref() == url.as_ref().ok());
     html! {
         <div class="popup share" role="dialog" aria-label={t!("page-share-title")}>
@@ -41,7 +41,7 @@ pub fn Share(Props { link, settled }: &Props) -> Html {
                 {icon_button(Icon::Close, t!("page-close"), on(|_| Action::Share(false)))}
             </div>
             {match url {
-                Err(cause) => warning(say(cause)),
+                Err(cause) => caution(say(cause)),
                 Ok(url) => html! {
                     <>
                         <div class="row">
@@ -51,9 +51,9 @@ pub fn Share(Props { link, settled }: &Props) -> Html {
                         <p class="muted">{t!("page-share-holds")}</p>
                         <super::learn::Embed fragment={link.fragment.clone().unwrap_or_default()} />
                         <super::import::InLink status={link.data.clone()} busy={!settled} />
-                        if link.redacted { {warning(t!("page-share-redacted"))} }
-                        if host::is_local() { {warning(t!("page-share-local"))} }
-                        if url.len() > LONG_LINK { {warning(t!("page-share-long", length = url.len()))} }
+                        if link.redacted { {caution(t!("page-share-redacted"))} }
+                        if host::is_local() { {caution(t!("page-share-local"))} }
+                        if url.len() > LONG_LINK { {caution(t!("page-share-long", length = url.len()))} }
                     </>
                 },
             }}

@@ -7,7 +7,6 @@ export { address, keep, onArrival } from "./address";
 export { closeModal, fileOf, loadData, readData, showModal, storeData } from "./data";
 export { createEditor } from "./editor";
 export { catalog, language, switchLanguage } from "./language";
-export { fetchText } from "./site";
 export * from "./learn";
 export { toggleTheme } from "./theme";
 export { startWorker } from "./worker";

@@ -12,11 +12,6 @@ export async function textOf(path: string): Promise<string> {
   return response.text();
 }
 
-/** `done` hears nothing if the file cannot be had. */
-export function fetchText(path: string, done: (text?: string) => void): void {
-  void textOf(path).then(done, () => done());
-}
-
 /** Browsers allow it only over HTTPS or on loopback, and only with storage. The page works without it. */
 export function keepOffline(): void {
   const register = async (): Promise<unknown> => navigator.serviceWorker.register("offline.js");

@@ -6,8 +6,9 @@ mod variants;
 use yew::prelude::*;
 
 use super::charts::Charts;
+use super::parts::empty_workspace;
 use super::state::{Shared, State};
-use super::text::{say, t};
+use super::text::say;
 use crate::protocol::compare::{Comparison, Entry, Lineup, letter};
 use crate::protocol::{Chart, Job};
 
@@ -39,8 +40,7 @@ impl Compared {
 pub fn view(state: &State, job: &Job) -> Html {
     let Compared { lineup, results, charts, progress } = &state.compared;
     if lineup.entries.is_empty() || job.operators.is_empty() {
-        let why = if job.problem.is_some() { t!("page-nothing-runs") } else { t!("page-computing") };
-        return html! { <div class="panel workspace"><p class="empty">{why}</p></div> };
+        return empty_workspace(job);
     }
     let now = state.frame.as_ref().filter(|frame| !frame.at_end).map_or(f64::MAX, |frame| frame.now);
     let end = charts.first().and_then(|chart| chart.times.last().copied()).unwrap_or_default();

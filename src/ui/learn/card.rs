@@ -6,7 +6,7 @@ use super::prose::{Reader, plain};
 use super::route::{Route, link};
 use super::{Event, Learning, raise};
 use crate::protocol::learn::{Card, Goal, Grade, Kind};
-use crate::ui::parts::{Icon, icon, icon_button};
+use crate::ui::parts::{Icon, caution, icon, icon_button};
 use crate::ui::text::{figure, say, t};
 
 pub fn button(class: &'static str, content: impl Into<Html>, event: impl Fn() -> Event + 'static) -> Html {
@@ -115,7 +115,7 @@ fn answer(learning: &Learning, card: &Card, reader: Reader) -> Html {
 fn challenge(learning: &Learning, card: &Card, reader: Reader) -> Html {
     let grade = learning.grade.as_ref();
     let hint = |hint| html! { <div class="hint-box">{reader.paragraphs(hint)}</div> };
-    let caution = |text: String| html! { <p class="caution">{icon(Icon::Warning)}{text}</p> };
+
     let (shown, all) = (learning.hints, card.hints.len());
     let is_solved = grade.is_some_and(Grade::passes);
     html! {

@@ -5,6 +5,7 @@ mod icon;
 mod range;
 mod select;
 mod size;
+mod status;
 mod tabs;
 
 pub use field::Field;
@@ -12,4 +13,5 @@ pub use icon::{Icon, glyph, icon, icon_button};
 pub use range::range;
 pub use select::select;
 pub use size::use_size;
+pub use status::{caution, empty_workspace};
 pub use tabs::tabs;

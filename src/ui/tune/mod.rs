@@ -10,7 +10,7 @@ mod sweep;
 
 use yew::prelude::*;
 
-use super::parts::{Icon, icon, select};
+use super::parts::{Icon, empty_workspace, icon, select};
 use super::state::{Action, Shared, State, look, on};
 use super::text::{figure, say, t};
 use crate::data::Arg;
@@ -19,8 +19,7 @@ use crate::protocol::{Job, Request};
 
 pub fn view(state: &State, job: &Shared<Job>) -> Html {
     let Some(tuning) = state.tuning.as_ref().filter(|_| state.frame.is_some() || job.problem.is_none()) else {
-        let why = if job.problem.is_some() { t!("page-nothing-runs") } else { t!("page-computing") };
-        return html! { <div class="panel workspace"><p class="empty">{why}</p></div> };
+        return empty_workspace(job);
     };
     let (findings, query) = (&tuning.findings, &state.look.tune);
     let histogram = |place| html! { <delays::Histogram tuning={tuning.clone()} {place} /> };

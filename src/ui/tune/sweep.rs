@@ -92,7 +92,7 @@ pub fn charts(sweep: &Sweep) -> Vec<(Message, Vec<Metric>)> {
     }
 }
 
-pub fn legend(sweep: &Sweep) -> String {
+fn legend(sweep: &Sweep) -> String {
     let estimated = sweep.points.iter().any(|point| point.measured().is_none());
     match &sweep.axes[..] {
         _ if estimated => t!("tune-legend-estimates"),
