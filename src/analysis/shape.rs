@@ -8,6 +8,11 @@ pub fn main_join(plan: &Plan) -> Option<NodeId> {
     plan.joins().max_by_key(|(id, join)| (join.lookup().is_none(), *id)).map(|(id, _)| id)
 }
 
+/// The join that the user chose if the plan still has it, or else the main one.
+pub fn shown_join(plan: &Plan, chosen: Option<NodeId>) -> Option<NodeId> {
+    chosen.filter(|chosen| plan.joins().any(|(node, _)| node == *chosen)).or_else(|| main_join(plan))
+}
+
 /// For each node, whether its rows can reach `node`, or it is `node`.
 pub fn upstream(plan: &Plan, node: NodeId) -> Vec<bool> {
     let mut reaches = vec![false; plan.nodes.len()];

@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::replay::flink_version;
-use super::{Error, Result, error::read};
+use super::{Error, Result, files::read};
 use crate::msg;
 use crate::plan::{FlinkVersion, Plan};
 use crate::scenario::{self, Scenario};
@@ -49,4 +48,9 @@ impl Input {
             msg!("cli-unknown-input", input = &self.input, presets = names.join(", ")).into()
         })
     }
+}
+
+/// Reads a release as scenario files spell it.
+pub fn flink_version(text: &str) -> std::result::Result<FlinkVersion, serde::de::value::Error> {
+    serde::Deserialize::deserialize(serde::de::value::StrDeserializer::new(text))
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::{Result, error::read};
+use super::{Result, files::read, link::Base};
 use crate::data::prose::{Piece, Prose, paragraphs, unstressed};
 use crate::data::{Arg, Message};
 use crate::lesson::{Exam, Lesson, Scene, Verdict};
@@ -14,9 +14,8 @@ use crate::protocol::text::{Catalog, ENGLISH};
 pub struct Args {
     /// A lesson (.toml)
     file: PathBuf,
-    /// Where JoinLab is served
-    #[arg(long, value_name = "URL", default_value = "http://localhost:8080/")]
-    base: String,
+    #[command(flatten)]
+    base: Base,
 }
 
 pub fn run(args: &Args) -> Result {
@@ -30,8 +29,8 @@ pub fn run(args: &Args) -> Result {
         let lines = lines(&lesson, &exam, page).map_err(|cause| in_file(lesson.on_page(page, cause)))?;
         writeln!(out, "{}. {}\n", page + 1, lines.join("\n   "))?;
     }
-    let base = args.base.split('#').next().unwrap_or_default();
-    Ok(writeln!(out, "{base}#{}", Lesson::link(&text).map_err(in_file)?)?)
+
+    Ok(writeln!(out, "{}", args.base.link(&Lesson::link(&text).map_err(in_file)?))?)
 }
 
 /// A page's text with its figures, and its options or its goals.

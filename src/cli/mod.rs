@@ -6,6 +6,7 @@ mod error;
 mod explain;
 mod export;
 mod fates;
+mod files;
 mod goal;
 mod input;
 mod lesson;

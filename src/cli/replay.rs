@@ -5,7 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::error::{read, read_up_to};
+use super::files::{read, read_up_to};
+use super::input::flink_version;
 use super::recording::{Header, Recording, Step, StepName};
 use super::{Error, Result};
 use crate::data::{Map, Row, RowId, Side, text};
@@ -36,11 +37,6 @@ pub struct CaseArgs {
     /// The Flink release to imitate: 2.3 or 1.20
     #[arg(long, value_name = "VERSION", default_value = "2.3", value_parser = flink_version)]
     flink: FlinkVersion,
-}
-
-/// Reads a release as scenario files spell it.
-pub fn flink_version(text: &str) -> std::result::Result<FlinkVersion, serde::de::value::Error> {
-    serde::Deserialize::deserialize(serde::de::value::StrDeserializer::new(text))
 }
 
 impl CaseArgs {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Lesson, MAX_STEPS, Patch, Text, VERSION};
 use crate::data::{Arg, Message};
 use crate::msg;
-use crate::scenario::{MAX_BYTES, Scenario};
+use crate::scenario::{MAX_BYTES, Scenario, read_toml};
 
 #[derive(Deserialize)]
 struct File {
@@ -22,11 +22,7 @@ pub(super) fn read<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, Mess
     if text.len() > MAX_BYTES {
         return Err(msg!("lesson-too-large", limit = Arg::Bytes(MAX_BYTES as f64)));
     }
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    toml::from_str(&text).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        msg!("lesson-bad-file", line = before.matches('\n').count() + 1, cause = error.message())
-    })
+    read_toml(text, |line, cause| msg!("lesson-bad-file", line = line, cause = cause))
 }
 
 impl Lesson {

@@ -1,4 +1,4 @@
-//! The course around the lessons. `tools/bundle.js` gathers `fixtures/course` and `fixtures/lessons` into one file.
+//! The course around the lessons. `tools/course.js` gathers `fixtures/course` and `fixtures/lessons` into one file.
 
 use serde::Deserialize;
 

@@ -12,7 +12,7 @@ use crate::data::{Api, Message, Projection, RowId, TableId, Variant};
 pub const BUILD: &str = env!("JOINLAB_BUILD");
 
 /// The largest script that the page opens. A scenario may be larger, with the user's data in it.
-pub const MAX_FILE_BYTES: usize = 4 << 20;
+pub const MAX_SQL_FILE_BYTES: usize = 4 << 20;
 
 /// The page numbers its requests. A reply has the number of the last one handled, so the page knows how fresh it is.
 #[derive(Debug, Serialize, Deserialize)]

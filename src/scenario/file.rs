@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::{MAX_BYTES, Scenario, check_version};
@@ -24,13 +25,9 @@ impl Scenario {
         if toml_parser::Source::new(text).lex().nth(MAX_BYTES).is_some() {
             return Err(msg!("scenario-too-large", limit = Arg::Bytes(MAX_BYTES as f64)));
         }
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let unreadable = |error: toml::de::Error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            msg!("scenario-bad-file", line = before.matches('\n').count() + 1, cause = error.message())
-        };
-        check_version(toml::from_str::<Versioned>(&text).map_err(unreadable)?.version)?;
-        toml::from_str(&text).map_err(unreadable)
+        let unreadable = |line: usize, cause: &str| msg!("scenario-bad-file", line = line, cause = cause);
+        check_version(read_toml::<Versioned>(text, unreadable)?.version)?;
+        read_toml(text, unreadable)
     }
 
     /// The scenario without its secrets.
@@ -40,6 +37,15 @@ impl Scenario {
         section(&[], &table, &mut text);
         text
     }
+}
+
+/// Reads a file as any editor saves it. `unreadable` is given the line of a mistake and its cause.
+pub fn read_toml<T: DeserializeOwned>(text: &str, unreadable: fn(usize, &str) -> Message) -> Result<T, Message> {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    toml::from_str(&text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        unreadable(before.matches('\n').count() + 1, error.message())
+    })
 }
 
 /// The crate's own layout gives every small table a heading. This one gives a column or an event one line.

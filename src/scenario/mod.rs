@@ -13,6 +13,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 pub use controls::CLUSTER;
+pub(crate) use file::read_toml;
 pub use link::is_link;
 pub(crate) use link::{pack, unpack};
 pub use presets::{Preset, preset, presets};

@@ -11,7 +11,7 @@ mod words;
 pub use diagnostic::{Diagnostic, Edit, Fix, Severity, Span, apply};
 pub use interval::{MAX_INTERVAL, interval_literal};
 pub use lexer::token_before;
-pub use parser::{MAX_DEPTH, MAX_SCRIPT_BYTES, parse, parse_expression, parse_type, parse_with};
+pub use parser::{MAX_SCRIPT_BYTES, parse, parse_expression, parse_type, parse_with};
 pub use words::{Keywords, quote_name, quote_text};
 
 /// The result of reading or planning a script.

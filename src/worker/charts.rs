@@ -10,7 +10,9 @@ use crate::run::{Percentiles, Sample};
 /// A rate is averaged over this share of the run, as one sample may hold only a row or two.
 const SMOOTHING: usize = 40;
 
-type Line = (Message, Vec<Option<f64>>);
+pub type Line = (Message, Vec<Option<f64>>);
+/// A chart's id, title, unit and lines.
+pub type Sketch = (&'static str, Message, Unit, Vec<Line>);
 
 struct Series<'a> {
     plan: &'a Plan,
@@ -42,11 +44,11 @@ pub fn all(plan: &Plan, samples: &[Sample]) -> Vec<Chart> {
         ("removals", msg!("chart-removals"), Unit::Count, removals.into_iter().filter(leaves_zero).collect()),
     ];
     let times: Vec<_> = samples.iter().map(|sample| sample.moment.at.0 as f64).collect();
-    let chart = |(id, title, unit, mut lines): (&str, _, _, Vec<Line>)| {
+    let chart = |(id, title, unit, mut lines): Sketch| {
         lines.retain(|(_, values)| values.iter().any(Option::is_some));
         (!lines.is_empty()).then(|| Chart { id: id.into(), title, unit, times: times.clone(), lines })
     };
-    super::cluster::charts(plan, samples).into_iter().chain(charts.into_iter().filter_map(chart)).collect()
+    super::cluster::charts(plan, samples).into_iter().chain(charts).filter_map(chart).collect()
 }
 
 fn leaves_zero((_, values): &Line) -> bool {

@@ -5,7 +5,7 @@ use crate::analysis::export::Job;
 use crate::data::{Arg, MAX_SAVED_BYTES, Message};
 use crate::lesson::{self, Lesson};
 use crate::msg;
-use crate::protocol::{File, FileKind, Link, MAX_FILE_BYTES, Reply, Source};
+use crate::protocol::{File, FileKind, Link, MAX_SQL_FILE_BYTES, Reply, Source};
 use crate::scenario::{self, Scenario};
 
 pub fn first_visit() -> Scenario {
@@ -37,7 +37,7 @@ pub fn lesson(source: &Source) -> Option<Result<String, Message>> {
 #[inline(never)]
 fn read(File { name, bytes }: &File) -> Result<Scenario, Message> {
     let is_script = name.to_lowercase().ends_with(".sql");
-    let limit = if is_script { MAX_FILE_BYTES } else { MAX_SAVED_BYTES };
+    let limit = if is_script { MAX_SQL_FILE_BYTES } else { MAX_SAVED_BYTES };
     if bytes.len() > limit {
         return Err(msg!("page-file-too-large", name = name, limit = Arg::Bytes(limit as f64)));
     }

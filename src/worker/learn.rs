@@ -1,5 +1,6 @@
 //! The lesson that is open: its cards, and the grade of the work as it changes.
 
+use super::lines;
 use crate::data::Message;
 use crate::lesson::{Exam, Lesson, Step, Trial, Verdict};
 use crate::msg;
@@ -151,7 +152,8 @@ impl Class {
         if page >= lesson.challenge_page() {
             card.goals = goals(exam, exam.sit(&scene.scenario).ok().as_ref());
             let (old, new) = (lesson.start()?.sql, &scene.scenario.sql);
-            card.changes = [lines_beyond(&old, new), lines_beyond(new, &old)];
+            card.changes = lines::changed(&old, new)
+                .map(|lines| lines.filter(|it| !it.trim().is_empty()).map(String::from).collect());
         }
         Ok((card, scene.scenario))
     }
@@ -164,11 +166,4 @@ impl Class {
         };
         (0..kinds.len()).filter(is_wanted).map(|page| Ok(self.card(page)?.0)).collect()
     }
-}
-
-/// The lines of a script that the other lacks.
-fn lines_beyond(script: &str, other: &str) -> Vec<String> {
-    let mut others: Vec<_> = other.lines().collect();
-    let is_new = |line: &&str| others.iter().position(|it| it == line).map(|place| others.remove(place)).is_none();
-    script.lines().filter(is_new).filter(|line| !line.trim().is_empty()).map(String::from).collect()
 }

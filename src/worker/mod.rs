@@ -9,6 +9,7 @@ mod import;
 pub mod inspector;
 mod job;
 mod learn;
+mod lines;
 mod projection;
 mod session;
 mod simulation;

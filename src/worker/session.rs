@@ -256,8 +256,7 @@ impl Session {
                 return self.start(next, false);
             }
             Some(Scenario { view, .. }) => {
-                (self.look, self.moment) = (view::look(&view), view.moment);
-                self.target = view.moment.map_or(END, Target::Moment);
+                self.look_at(&view);
                 self.tell(News::Look(Box::new(self.look.clone())));
             }
             None => {}
@@ -288,9 +287,13 @@ impl Session {
         self.announce();
     }
 
-    fn turn_to(&mut self, view: &View) {
+    fn look_at(&mut self, view: &View) {
         (self.look, self.moment) = (view::look(view), view.moment);
         self.target = view.moment.map_or(END, Target::Moment);
+    }
+
+    fn turn_to(&mut self, view: &View) {
+        self.look_at(view);
         self.reply(Reply::Opened(Box::new(self.look.clone())));
     }
 

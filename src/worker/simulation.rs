@@ -6,7 +6,7 @@ use super::inspector::{Inquiry, Inspector};
 use super::work::Sound;
 use super::{charts, cluster, figures, timeline};
 use crate::analysis::diagnosis::Diagnosis;
-use crate::analysis::{self, Ledger, Sample, main_join};
+use crate::analysis::{self, Ledger, Sample};
 use crate::data::{Moment, ProcTime};
 use crate::plan::NodeId;
 use crate::protocol::{self, Direction, Frame, Gauge, Landmark, Look, Picture, Reply, Seek};
@@ -36,10 +36,8 @@ pub struct Simulation {
     complete: bool,
 }
 
-/// The join that the user chose, if the plan still has it.
 fn shown_join(sound: &Sound, look: &Look) -> Option<NodeId> {
-    let chosen = look.inspector.join.filter(|chosen| sound.plan().joins().any(|(node, _)| node == *chosen));
-    chosen.or_else(|| main_join(sound.plan()))
+    analysis::shown_join(sound.plan(), look.inspector.join)
 }
 
 impl Simulation {

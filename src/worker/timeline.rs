@@ -119,7 +119,7 @@ impl Scene<'_> {
 
     fn lane(&self, table: TableId) -> Lane {
         let (plan, engine) = (self.run.plan(), self.run.engine());
-        let source = plan.nodes.iter().position(|node| matches!(node.op, Op::Source(it) if it == table));
+        let source = plan.source_of(table);
         let watermark =
             source.filter(|_| plan.tables[table].watermark.is_some()).map(|node| engine.watermark(node).into());
         let remark = source.filter(|_| watermark.is_some_and(|it| it != Watermark::End)).and_then(|node| {

@@ -10,7 +10,7 @@ use crate::msg;
 use crate::plan::Plan;
 
 /// The most events that can be edited by hand.
-pub const MAX_LISTED: usize = 500;
+const MAX_LISTED: usize = 500;
 
 /// One event. The table's column generators give it the values that it does not state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -13,5 +13,5 @@ mod validate;
 pub use crate::data::{Duration, LONGEST};
 pub use delay::Delay;
 pub use generate::{Generator, Odds, Overheard};
-pub use list::{Listed, MAX_LISTED, RowEdit, Stated, is_default};
+pub use list::{Listed, RowEdit, Stated, is_default};
 pub use spec::*;

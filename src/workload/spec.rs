@@ -227,6 +227,11 @@ impl Workload {
         self.events.is_some() || self.is_replayed()
     }
 
+    /// Whether the table has a row for each member of a population, and not for each entity.
+    pub fn is_dimension(&self, table: &str) -> bool {
+        self.tables.get(table).is_some_and(|spec| spec.population.is_some())
+    }
+
     /// The table and those that it follows, nearest first. It is cut short if they form a circle.
     pub(super) fn ancestry<'a>(&'a self, table: &'a str) -> impl Iterator<Item = &'a str> {
         let followed = |name: &&'a str| self.tables.get(*name)?.follows.as_deref();

@@ -125,7 +125,7 @@ fn what_cannot_be_opened_changes_nothing() {
     page.ask([
         file("a.toml", b"version = 99".into()),
         file("a.sql", vec![0xff]),
-        file("a.sql", vec![b' '; MAX_FILE_BYTES + 1]),
+        file("a.sql", vec![b' '; MAX_SQL_FILE_BYTES + 1]),
     ]);
     assert_eq!((page.shown(), page.link), before);
     assert_eq!(page.refusals, 4);

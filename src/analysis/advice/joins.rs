@@ -1,6 +1,7 @@
 //! Joins that are not what they look like.
 
-use super::{Advice, add_to_table, scanned};
+use super::{Advice, scanned};
+use crate::analysis::edits::{add_to_table, watermark_on};
 use crate::data::Arg;
 use crate::msg;
 use crate::plan::settings::{self, Kind, Owner};
@@ -67,7 +68,7 @@ fn watermarks(plan: &Plan, sql: &str, node: NodeId, condition: &[&Expr]) -> Vec<
     let edits = tables.into_iter().filter(|table| table.watermark.is_none()).filter_map(|table| {
         let mut plain = table.declared.iter().map(|(column, _)| column).filter(|column| column.time.is_none());
         let name = quote_name(&plain.find(|column| column.ty.is_timestamp() && is_named(&column.name))?.name);
-        add_to_table(plan, sql, table, &format!("WATERMARK FOR {name} AS {name} - INTERVAL '5' SECOND"))
+        add_to_table(plan, sql, table, &watermark_on(&name))
     });
     edits.collect()
 }
@@ -112,8 +113,7 @@ fn narrowed(plan: &Plan, sql: &str, join: &Join, filter: Span) -> Advice {
 
 /// Moves one of the conditions that `WHERE` joins with `AND` to the end of the join's `ON`.
 fn move_to_on(plan: &Plan, sql: &str, join: &Join, filter: Span) -> Option<Vec<Edit>> {
-    let select = walk::select_around(&plan.statements, join.written.keyword)?;
-    let written = select.joins().find(|written| written.keyword == join.written.keyword)?;
+    let (select, written) = walk::join_at(&plan.statements, join.written.keyword)?;
     let (JoinConstraint::On(on), Some(whole)) = (&written.constraint, &select.filter) else { return None };
     let conditions = whole.args_of("AND").unwrap_or(std::slice::from_ref(whole));
     let index = conditions.iter().position(|condition| condition.span.contains(filter))?;

@@ -1,11 +1,12 @@
 //! Database tables that are joined without `FOR SYSTEM_TIME AS OF`.
 
-use super::{Advice, add_to_table, scanned};
+use super::{Advice, scanned};
+use crate::analysis::edits::{end_before_alias, proctime};
 use crate::data::Side;
 use crate::msg;
-use crate::plan::{Feed, Join, Plan, Strategy, TimeAttribute};
+use crate::plan::{Feed, Join, Plan, Strategy};
 use crate::sql::ast::{Select, TableKind, TableRef};
-use crate::sql::{Edit, quote_name, token_before, walk};
+use crate::sql::{Edit, walk};
 
 pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
     let scans: Vec<_> =
@@ -39,26 +40,16 @@ fn database_side(plan: &Plan, node: usize, join: &Join) -> Option<Side> {
 fn as_lookups(plan: &Plan, sql: &str, select: &Select, scans: &[(&Join, Side)]) -> Option<Vec<Edit>> {
     let (clock, declaration) = select.from.parts().into_iter().find_map(|stream| processing_time(plan, sql, stream))?;
     let is_scan = |keyword| scans.iter().any(|(join, side)| join.written.keyword == keyword && *side == Side::Right);
-    let insert = |table: &TableRef| {
-        let end = match &table.alias {
-            Some(alias) => {
-                let before = token_before(sql, alias.span.start)?;
-                if before.text(sql).eq_ignore_ascii_case("AS") {
-                    token_before(sql, before.start)?.end
-                } else {
-                    before.end
-                }
-            }
-            None => table.span.end,
-        };
-        Some(Edit::insert(end, format!(" FOR SYSTEM_TIME AS OF {clock}")))
-    };
-    select
-        .joins()
-        .filter(|join| is_scan(join.keyword))
-        .map(|join| insert(&join.right))
-        .chain(declaration.map(Some))
-        .collect()
+    let insert =
+        |table: &TableRef| Edit::insert(end_before_alias(sql, table), format!(" FOR SYSTEM_TIME AS OF {clock}"));
+    Some(
+        select
+            .joins()
+            .filter(|join| is_scan(join.keyword))
+            .map(|join| insert(&join.right))
+            .chain(declaration)
+            .collect(),
+    )
 }
 
 /// A table's processing-time column as the query would name it, and the edit that declares it if there is none.
@@ -67,8 +58,6 @@ fn processing_time(plan: &Plan, sql: &str, stream: &TableRef) -> Option<(String,
     let name = path.last()?;
     let table = Some(&plan.tables[plan.table_named(&name.text)?]).filter(|table| table.feed != Feed::Database)?;
     let qualifier = stream.alias.as_ref().unwrap_or(name).span.text(sql);
-    Some(match table.declared.iter().find(|(column, _)| column.time == Some(TimeAttribute::Proctime)) {
-        Some((column, _)) => (format!("{qualifier}.{}", quote_name(&column.name)), None),
-        None => (format!("{qualifier}.proc_time"), add_to_table(plan, sql, table, "proc_time AS PROCTIME()")),
-    })
+    let (column, declaration) = proctime(plan, sql, table);
+    Some((format!("{qualifier}.{column}"), declaration))
 }

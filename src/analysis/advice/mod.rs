@@ -10,7 +10,7 @@ mod unsimulated;
 use crate::data::Message;
 use crate::plan::{NodeId, Op, Options, Plan, Table, compile};
 use crate::scenario::Scenario;
-use crate::sql::{Edit, Fix, Span, apply, token_before, walk};
+use crate::sql::{Edit, Fix, Span, apply};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Advice {
@@ -72,16 +72,4 @@ fn scanned(plan: &Plan, node: NodeId) -> Vec<&Table> {
         Op::Source(table) => vec![&plan.tables[table]],
         _ => plan.nodes[node].inputs.iter().flat_map(|input| scanned(plan, *input)).collect(),
     }
-}
-
-/// Adds a column or a watermark at the end of a table's list, laid out as its last line is.
-pub(super) fn add_to_table(plan: &Plan, sql: &str, table: &Table, element: &str) -> Option<Edit> {
-    let declarations = walk::declarations(&plan.statements, table.span);
-    let list = declarations.iter().map(|table| table.columns_span).find(|list| list.start < list.end)?;
-    let last = token_before(sql, list.end - 1)?;
-    let gap = sql[list.start..last.start].rfind('\n').map_or(" ", |line| {
-        let line = &sql[list.start + line - usize::from(sql[..list.start + line].ends_with('\r'))..];
-        &line[..line.len() - line.trim_start().len()]
-    });
-    Some(Edit::insert(last.end, format!(",{gap}{element}")))
 }

@@ -1,6 +1,7 @@
 //! A join with a dimension as a lookup in its database, or as a regular or temporal join with its changes.
 
-use super::rewrite::{Site, watermark_on};
+use super::rewrite::Site;
+use crate::analysis::edits::{proctime, watermark_on};
 use crate::data::{Message, Rewrite, Side};
 use crate::msg;
 use crate::plan::{Feed, Table};
@@ -20,7 +21,9 @@ pub fn edits(site: &Site, wanted: Rewrite) -> Result<Vec<Edit>, Message> {
     let time = match wanted {
         Rewrite::Lookup => {
             edits.extend(remove_watermark(site, dimension));
-            Some(site.proctime(stream.table, &mut edits))
+            let (column, declaration) = proctime(site.plan, site.sql, stream.table);
+            edits.extend(declaration);
+            Some(column)
         }
         Rewrite::Temporal => {
             let time = site.rowtime(stream.table, &mut edits)?;

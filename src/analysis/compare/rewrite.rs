@@ -1,11 +1,11 @@
 //! Rewrites a job's joins as joins of another kind, by editing the user's text, and checks the result by planning it.
 
 use super::{as_sql, dimensions, streams};
-use crate::analysis::advice::add_to_table;
+use crate::analysis::edits::{add_to_table, end_before_alias, watermark_on};
 use crate::analysis::shape::scanned_tables;
 use crate::data::{Api, Message, Rewrite, Side};
 use crate::msg;
-use crate::plan::{self, Column, Feed, Join, NodeId, Plan, Strategy, Table, TimeAttribute};
+use crate::plan::{self, Column, Feed, Join, NodeId, Plan, Strategy, Table};
 use crate::scenario::Scenario;
 use crate::sql::ast::{self, ExprKind, JoinConstraint, Select, TableKind, TableRef};
 use crate::sql::{Edit, Span, apply, quote_name, token_before, walk};
@@ -54,8 +54,7 @@ pub fn rewrite(scenario: &Scenario, plan: &Plan, wanted: Rewrite) -> Option<Resu
 /// In the order of the text, which a rewrite keeps.
 fn sites<'a>(sql: &'a str, plan: &'a Plan) -> Vec<Site<'a>> {
     let site = |(node, join): (NodeId, &'a Join)| {
-        let select = walk::select_around(&plan.statements, join.written.keyword)?;
-        let written = select.joins().find(|written| written.keyword == join.written.keyword)?;
+        let (select, written) = walk::join_at(&plan.statements, join.written.keyword)?;
         Some(Site { sql, plan, node, join, select, written })
     };
     let mut sites: Vec<_> = plan.joins().filter_map(site).collect();
@@ -79,10 +78,7 @@ impl<'a> Site<'a> {
     }
 
     fn would_change(&self, wanted: Rewrite, scenario: &Scenario) -> bool {
-        let is_dimension = |table: &Table| {
-            let spec = scenario.workload.tables.get(&table.name);
-            table.feed == Feed::Database || spec.is_some_and(|spec| spec.population.is_some())
-        };
+        let is_dimension = |table: &Table| table.feed == Feed::Database || scenario.workload.is_dimension(&table.name);
         let right = &self.written.right;
         let of_dimension = right.as_of.is_some() || self.named_table(right).is_some_and(is_dimension);
         of_dimension == wanted.is_of_dimensions() && !self.is(wanted)
@@ -135,15 +131,6 @@ impl<'a> Site<'a> {
         Ok(column)
     }
 
-    /// A table's processing-time column, which is declared if need be.
-    pub fn proctime(&self, table: &Table, edits: &mut Vec<Edit>) -> String {
-        let declared = table.declared.iter().find(|(column, _)| column.time == Some(TimeAttribute::Proctime));
-        declared.map(|(column, _)| quote_name(&column.name).to_string()).unwrap_or_else(|| {
-            edits.extend(self.add_to(table, "proc_time AS PROCTIME()"));
-            "proc_time".into()
-        })
-    }
-
     pub fn add_to(&self, table: &Table, element: &str) -> Option<Edit> {
         add_to_table(self.plan, self.sql, table, element)
     }
@@ -151,10 +138,7 @@ impl<'a> Site<'a> {
     /// A table's name, call or subquery, and after it the `FOR SYSTEM_TIME AS OF` clause, which may be empty.
     pub fn spans(&self, reference: &TableRef) -> [Span; 2] {
         let before = |at: usize| token_before(self.sql, at).unwrap_or(reference.span);
-        let clause_end = reference.alias.as_ref().map_or(reference.span.end, |alias| {
-            let last = before(alias.span.start);
-            if last.text(self.sql).eq_ignore_ascii_case("AS") { before(last.start).end } else { last.end }
-        });
+        let clause_end = end_before_alias(self.sql, reference);
         // The clause has four words before its time.
         let end =
             reference.as_of.as_ref().map_or(clause_end, |time| (0..5).fold(time.span, |at, _| before(at.start)).end);
@@ -167,10 +151,6 @@ pub(super) struct Input<'a> {
     /// What qualifies its columns, as written.
     pub qualifier: &'a str,
     pub table: &'a Table,
-}
-
-pub(super) fn watermark_on(column: &str) -> String {
-    format!("WATERMARK FOR {column} AS {column} - INTERVAL '5' SECOND")
 }
 
 fn name_of(reference: &TableRef) -> Option<&ast::Ident> {

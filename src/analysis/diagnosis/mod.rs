@@ -59,24 +59,16 @@ impl Diagnosis {
 
 fn restarts(engine: &Engine, samples: &[Sample], looks_back: bool) -> Option<Diagnosis> {
     let (last, status) = (engine.restarts().last()?, engine.status()?);
-    let cause = last.cause.clone();
     if looks_back {
         let lag = Arg::rough_duration(samples.iter().filter_map(|it| Some(it.cluster.as_ref()?.lag())).max()?);
-        let (count, time) = (status.restarts, last.at.second());
+        let (count, time, cause) = (status.restarts, last.at.second(), last.cause.clone());
         let text =
             msg!("diagnosis-restarted", count = count, time = time, cause = cause, lag = lag, rows = status.repeated);
         let absorbed =
             status.repeated > 0 && matches!(&engine.plan().sink().op, Op::Sink { key, .. } if !key.is_empty());
         return Some(Diagnosis::new("restart", if absorbed { msg!("diagnosis-absorbed", text = text) } else { text }));
     }
-    let text = msg!(
-        "diagnosis-down",
-        cause = cause,
-        checkpoint = last.checkpoint,
-        until = last.until.second(),
-        rows = last.replayed
-    );
-    status.down.then(|| Diagnosis::new("restart", text))
+    status.down.then(|| Diagnosis::new("restart", last.sentence()))
 }
 
 /// What to call a chain: its operators that take time, as in "orders → LookupJoin".

@@ -31,7 +31,7 @@ impl Folded {
         previous.filter(|(_, copies)| *copies > 0).map(|(row, _)| row)
     }
 
-    /// `extra` is one more column, of the same value in every row.
+    /// `version` is the type of one more column, which has the same time in every row.
     pub fn lines(&self, columns: &[Column], version: Option<&DataType>) -> String {
         let rows = self.rows.values().flat_map(|(row, copies)| std::iter::repeat_n(row, *copies));
         let line = |row: &Row| {

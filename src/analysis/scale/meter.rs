@@ -31,8 +31,7 @@ pub struct Meter {
 
 impl Meter {
     pub fn new(sample: &Sample, plan: &Rc<Plan>) -> Self {
-        let specs = &sample.scenario.workload.tables;
-        let of_orders = |name| specs.get(name).is_none_or(|spec| spec.population.is_none());
+        let of_orders = |name| !sample.scenario.workload.is_dimension(name);
         let mut meter = Self {
             sample: sample.clone(),
             plan: plan.clone(),

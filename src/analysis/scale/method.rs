@@ -41,7 +41,7 @@ pub fn describe(sample: &Sample, plan: &Plan, projection: &Projection) -> Vec<Me
     say(sampled && has_watermarks, msg!("scale-method-watermarks"));
     say(sampled && shares_keys, msg!("scale-method-keys"));
     for (id, table) in plan.tables.iter().enumerate() {
-        let is_scanned = plan.nodes.iter().any(|node| matches!(node.op, Op::Source(it) if it == id));
+        let is_scanned = plan.source_of(id).is_some();
         let is_thinned = workload.tables.get(&table.name).is_some_and(|spec| workload.thins_changes(spec));
         say(is_scanned && is_thinned, msg!("scale-method-changes", table = &table.name));
     }

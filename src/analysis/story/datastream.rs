@@ -11,26 +11,26 @@ impl Case<'_> {
     pub(super) fn in_datastream(&self, visit: &Visit) -> Option<Message> {
         let (log, row) = (&self.fates.log, name(self.view, self.row));
         let (api, other) = (log.join.api, &log.join.written.names[visit.side.other()]);
-        let behind = |late: &Visit| Arg::duration(late.watermark.0.saturating_sub(self.event_time(late)).max(0));
+
         let lateness = Arg::duration(log.join.allowed_lateness);
         let partner = self.link().and_then(|link| link.visits[visit.side.other()]).map(|index| &log[index]);
         let is_repaired = visit.dropped || partner.is_some_and(|partner| partner.dropped);
         let first_pair = self.link().map(|link| link.made);
         Some(match (self.verdict.fate, self.missed()) {
             (Fate::Late, _) if api == Api::IntervalJoin => {
-                msg!("datastream-dropped", row = row, behind = behind(visit))
+                msg!("datastream-dropped", row = row, behind = self.behind(visit))
             }
             (Fate::Late, _) if api.is_interval_join() => {
-                msg!("datastream-sidelined", row = row, behind = behind(visit))
+                msg!("datastream-sidelined", row = row, behind = self.behind(visit))
             }
             (Fate::Late, _) if log.join.allowed_lateness > 0 => {
-                msg!("datastream-beyond-lateness", row = row, behind = behind(visit), lateness = lateness)
+                msg!("datastream-beyond-lateness", row = row, behind = self.behind(visit), lateness = lateness)
             }
             (Fate::Late, _) if api == Api::CoProcess => {
-                msg!("datastream-past-timeout", outcome = self.outcome(visit), behind = behind(visit))
+                msg!("datastream-past-timeout", outcome = self.outcome(visit), behind = self.behind(visit))
             }
             (Fate::PartnerLate, Some(missed)) if api.is_interval_join() && api.has_side_outputs() && missed.dropped => {
-                msg!("datastream-partner-sidelined", row = row, other = other, behind = behind(missed))
+                msg!("datastream-partner-sidelined", row = row, other = other, behind = self.behind(missed))
             }
             (Fate::PartnerGone, Some(missed)) if api == Api::CoProcess && self.is_paired(missed) => {
                 msg!("datastream-partner-taken", outcome = self.outcome(visit), other = other)

@@ -106,41 +106,21 @@ impl<'a> Case<'a> {
     fn waiting(&self, visit: &Visit) -> Message {
         let log = &self.fates.log;
         let (row, other) = (name(self.view, self.row), &log.join.written.names[visit.side.other()]);
+        let dated = |time: i64| dated(time, self.engine.now().0);
         match visit.until {
             _ if log.is_version(visit.side) => msg!("story-waiting-version", row = row, other = other),
             Some(Until::Watermark(until)) => {
-                let holder = describe_watermark(self.engine, log.node);
+                let (until, holder) = (dated(until.0), describe_watermark(self.engine, log.node));
                 match log.join.strategy {
-                    Strategy::Window { .. } => msg!(
-                        "story-waiting-window",
-                        row = row,
-                        until = dated(until.0, self.engine.now().0),
-                        holder = holder
-                    ),
+                    Strategy::Window { .. } => msg!("story-waiting-window", row = row, until = until, holder = holder),
                     Strategy::Temporal { .. } => {
-                        msg!(
-                            "story-waiting-temporal",
-                            row = row,
-                            other = other,
-                            until = dated(until.0, self.engine.now().0),
-                            holder = holder
-                        )
+                        msg!("story-waiting-temporal", row = row, other = other, until = until, holder = holder)
                     }
-                    _ => msg!(
-                        "story-waiting-watermark",
-                        row = row,
-                        other = other,
-                        until = dated(until.0, self.engine.now().0),
-                        holder = holder
-                    ),
+                    _ => msg!("story-waiting-watermark", row = row, other = other, until = until, holder = holder),
                 }
             }
-            Some(Until::Clock(until)) => {
-                msg!("story-waiting-clock", row = row, other = other, until = dated(until.0, self.engine.now().0))
-            }
-            Some(Until::Ttl(until)) => {
-                msg!("story-waiting-ttl", row = row, other = other, until = dated(until.0, self.engine.now().0))
-            }
+            Some(Until::Clock(until)) => msg!("story-waiting-clock", row = row, other = other, until = dated(until.0)),
+            Some(Until::Ttl(until)) => msg!("story-waiting-ttl", row = row, other = other, until = dated(until.0)),
             Some(Until::Forever) | None => msg!("story-waiting-forever", row = row, other = other),
         }
     }
@@ -152,7 +132,7 @@ impl<'a> Case<'a> {
             let left = gone.left.and_then(|(tick, _)| self.view.when(tick)).unwrap_or(self.arrival(gone));
             Arg::duration((self.arrival(came) - left).max(0))
         };
-        let behind = |late: &Visit| Arg::duration(late.watermark.0.saturating_sub(self.event_time(late)).max(0));
+
         match (self.verdict.fate, &join.strategy) {
             (Fate::OutOfBounds, Strategy::Interval(interval)) => out_of_bounds(outcome, other, interval, visit, missed),
             (Fate::OutOfBounds, _) => {
@@ -174,11 +154,17 @@ impl<'a> Case<'a> {
                 msg!("story-partner-expired", outcome = outcome, other = other, before = left_before(missed, visit))
             }
             (Fate::PartnerLate, _) => {
-                msg!("story-partner-late", outcome = outcome, other = other, behind = behind(missed))
+                msg!("story-partner-late", outcome = outcome, other = other, behind = self.behind(missed))
             }
             _ => {
                 let before = left_before(missed, visit);
-                msg!("story-partner-gone", outcome = outcome, other = other, before = before, behind = behind(visit))
+                msg!(
+                    "story-partner-gone",
+                    outcome = outcome,
+                    other = other,
+                    before = before,
+                    behind = self.behind(visit)
+                )
             }
         }
     }
@@ -257,6 +243,11 @@ impl<'a> Case<'a> {
     pub fn is_unscanned(&self) -> bool {
         let (log, table) = (&self.fates.log, self.view.ledger.inputs[self.row].id.table.into());
         self.verdict.fate == Fate::InDatabase && scanned_tables(&log.plan, log.node).contains(&table)
+    }
+
+    /// How far behind the watermark a visit began.
+    pub(super) fn behind(&self, visit: &Visit) -> Arg {
+        Arg::duration(visit.watermark.0.saturating_sub(self.event_time(visit)).max(0))
     }
 
     /// At a window join a visit's own time is its window's end.

@@ -82,8 +82,7 @@ impl Study {
     pub(super) fn is_dimension(&self, node: NodeId, side: Side) -> bool {
         let lasts = |table: usize| {
             let table = &self.plan.tables[table];
-            let spec = self.input.workload.tables.get(&table.name);
-            table.feed == Feed::Database || spec.is_some_and(|spec| spec.population.is_some())
+            table.feed == Feed::Database || self.input.workload.is_dimension(&table.name)
         };
         matches!(join_at(&self.plan, node).strategy, Strategy::Regular(_))
             && scanned_tables(&self.plan, self.plan.nodes[node].inputs[side as usize]).into_iter().all(lasts)

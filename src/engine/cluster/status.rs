@@ -20,9 +20,8 @@ pub struct Status {
     pub chains: Vec<ChainStatus>,
     pub sources: Vec<SourceStatus>,
     pub lookups: Vec<LookupStatus>,
-    /// What state takes on each TaskManager, and the room that each has.
+    /// What state takes on each TaskManager.
     pub memory: Vec<f64>,
-    pub memory_limit: f64,
     /// The part of all that memory whose TTL has ended.
     pub expired_memory: f64,
     pub down: bool,
@@ -108,6 +107,13 @@ pub struct Restart {
     pub checkpoint: u32,
     /// The rows that were written to the sources since that checkpoint.
     pub replayed: u64,
+}
+
+impl Restart {
+    pub fn sentence(&self) -> Message {
+        let (cause, until) = (self.cause.clone(), self.until.second());
+        msg!("diagnosis-down", cause = cause, checkpoint = self.checkpoint, until = until, rows = self.replayed)
+    }
 }
 
 impl Status {
@@ -255,7 +261,7 @@ impl Supervisor {
             sources: scanned.map(|table| job.source(table)).collect(),
             lookups: job.world.lookups.desks.keys().map(|node| job.lookup(*node)).collect(),
             memory: job.memory(),
-            memory_limit: job.room().1,
+
             expired_memory: job.dead_bytes as f64 * layout.spec.scale * job.room().0,
             down: self.down_until.is_some_and(|time| millis(time) > 0),
             restarts: self.restarts.len() as u64,

@@ -3,7 +3,7 @@
 use super::Panel;
 use crate::data::KnobGroup::{Capacity, Subtasks};
 use crate::data::{Duration, MINUTE, Scale, Side, TIME, Unit};
-use crate::engine::cluster::{Cluster, MAX_SUBTASKS, Spread, replicable};
+use crate::engine::cluster::{Cluster, MAX_SUBTASKS, Spread, named_joins, replicable};
 use crate::msg;
 use crate::plan::runtime::{BACKEND, Backend, MINI_BATCH, MINI_BATCH_LATENCY, MINI_BATCH_SIZE};
 use crate::plan::settings::options;
@@ -26,8 +26,7 @@ impl Panel<'_> {
             self.set(if is_set { key } else { "parallelism.default" }, parallelism);
         }
         self.walk.knob("task_managers", &mut cluster.task_managers, SUBTASKS, msg!("cluster-task-managers"));
-        for (place, (node, join)) in self.plan.joins().enumerate() {
-            let name = format!("join{}", place + 1);
+        for (name, node, join) in named_joins(self.plan) {
             self.spread(&name, node, join, cluster.joins.entry(name.clone()).or_default());
             self.another_key(&name, node, join);
         }
@@ -52,10 +51,9 @@ impl Panel<'_> {
 
     /// Offers the columns that both tables have and that are not yet in the join's key.
     fn another_key(&mut self, name: &str, node: NodeId, join: &Join) {
-        let select = walk::select_around(&self.plan.statements, join.written.keyword);
-        let written = select.and_then(|select| select.joins().find(|it| it.keyword == join.written.keyword));
+        let written = walk::join_at(&self.plan.statements, join.written.keyword);
         let (Some(JoinConstraint::On(on)), [Some(left), Some(right)], None) =
-            (written.map(|it| &it.constraint), &join.written.aliases, join.lookup())
+            (written.map(|(_, it)| &it.constraint), &join.written.aliases, join.lookup())
         else {
             return;
         };

@@ -17,7 +17,7 @@ use crate::msg;
 
 pub const MAX_SCRIPT_BYTES: usize = 1 << 20;
 /// The tallest tree that a statement may have. Everything that reads trees recurses, on a small stack in the browser.
-pub const MAX_DEPTH: usize = 128;
+const MAX_DEPTH: usize = 128;
 
 pub fn parse(sql: &str) -> Checked<Vec<Statement>> {
     parse_with(sql, Keywords::Shared)

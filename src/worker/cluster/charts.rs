@@ -1,17 +1,15 @@
 //! The charts of a run on a cluster.
 
 use crate::analysis::diagnosis::{Shares, Spell, chain_name};
-use crate::data::{Message, Unit};
+use crate::data::Unit;
 use crate::engine::cluster::Status;
 use crate::msg;
 use crate::plan::Plan;
-use crate::protocol::Chart;
 use crate::run::Sample;
-
-type Line = (Message, Vec<Option<f64>>);
+use crate::worker::charts::{Line, Sketch};
 
 /// None without a cluster. A line that never leaves 0 is left out.
-pub fn charts(plan: &Plan, samples: &[Sample]) -> Vec<Chart> {
+pub fn charts(plan: &Plan, samples: &[Sample]) -> Vec<Sketch> {
     let Some(start) = samples.first().and_then(|sample| sample.cluster.as_ref()) else { return Vec::new() };
     let named = |name: &str| msg!("chart-name", name = name);
     let line = |name, value: &dyn Fn(&Status) -> f64| -> Line {
@@ -44,7 +42,7 @@ pub fn charts(plan: &Plan, samples: &[Sample]) -> Vec<Chart> {
         line(msg!("cluster-repeated"), &|it| it.repeated as f64),
         line(msg!("cluster-chart-uncommitted"), &|it| it.uncommitted as f64),
     ];
-    let charts = [
+    let mut charts = vec![
         ("source-lag", msg!("cluster-chart-lag"), Unit::Duration, lags.collect()),
         ("busy", msg!("cluster-chart-busy"), Unit::Share, of_chains(|it| it.occupied().min(1.0))),
         ("backpressure", msg!("cluster-chart-backpressure"), Unit::Share, of_chains(|it| it.backpressured)),
@@ -52,10 +50,8 @@ pub fn charts(plan: &Plan, samples: &[Sample]) -> Vec<Chart> {
         ("sink", msg!("cluster-chart-sink"), Unit::Count, sink),
         ("memory", msg!("cluster-chart-memory"), Unit::Bytes, memory),
     ];
-    let times: Vec<_> = samples.iter().map(|sample| sample.moment.at.0 as f64).collect();
-    let chart = |(id, title, unit, mut lines): (&str, _, _, Vec<Line>)| {
+    for (.., lines) in &mut charts {
         lines.retain(|(_, values)| values.iter().flatten().any(|value| *value > 0.001));
-        (!lines.is_empty()).then(|| Chart { id: id.into(), title, unit, times: times.clone(), lines })
-    };
-    charts.into_iter().filter_map(chart).collect()
+    }
+    charts
 }

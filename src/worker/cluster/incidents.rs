@@ -83,14 +83,7 @@ fn checkpoint(it: &Checkpoint, now: ProcTime) -> Incident {
 }
 
 fn restart(it: &Restart) -> Incident {
-    let text = msg!(
-        "diagnosis-down",
-        cause = it.cause.clone(),
-        checkpoint = it.checkpoint,
-        until = it.until.second(),
-        rows = it.replayed
-    );
-    incident(it.at, it.until, true, text)
+    incident(it.at, it.until, true, it.sentence())
 }
 
 /// They go at the cursor or, if that is at either end, into the middle of the run.

@@ -9,7 +9,7 @@ use super::work::Sound;
 use crate::analysis::diagnosis::{Shares, Spell, chain_name};
 use crate::data::{Arg, Message, Moment, Unit, roughly, text};
 use crate::engine::Engine;
-use crate::engine::cluster::{Load, LookupStatus, Status};
+use crate::engine::cluster::{Load, LookupStatus, Status, named_joins};
 use crate::msg;
 use crate::plan::{NodeId, Op, Plan};
 use crate::protocol::Figure;
@@ -107,8 +107,8 @@ fn node_facts(sound: &Sound, engine: &Engine, node: NodeId, status: &Status) -> 
     });
     let keys = keys.reduce(|list, key| msg!("cluster-list", list = list, item = key));
     facts.extend(keys.map(|keys| ("keys", msg!("cluster-fact-keys", keys = keys))));
-    let place = plan.joins().position(|(join, _)| join == node);
-    let spread = place.and_then(|place| sound.scenario.cluster.as_ref()?.joins.get(&format!("join{}", place + 1)));
+    let join = named_joins(plan).find(|(_, join, _)| *join == node);
+    let spread = join.and_then(|(name, ..)| sound.scenario.cluster.as_ref()?.joins.get(&name));
     facts.extend(spread.and_then(|spread| match spread.broadcast {
         true => Some(("caveat", msg!("cluster-fact-broadcast"))),
         false => (spread.salts > 1).then(|| ("caveat", msg!("cluster-fact-salted"))),

@@ -11,6 +11,7 @@ use crate::protocol::compare::{Entry, Lineup};
 use crate::protocol::{Slider, quantity};
 use crate::scenario::Scenario;
 use crate::worker::job::{prominence, slider};
+use crate::worker::lines;
 use crate::worker::work::Sound;
 
 /// A variant's slider has the id `variants.N.` and then that of its setting.
@@ -56,10 +57,15 @@ fn sliders(plan: &Plan, sql: &str) -> Vec<(Kind, Slider)> {
     settings.iter().map(|setting| (setting.kind, slider(setting))).collect()
 }
 
+/// The value that the last variant to change the setting gives it, or else the job's own.
+fn last_value(slider: &Slider, variants: &[Variant]) -> Option<f64> {
+    let chosen = variants.iter().flat_map(|it| &it.settings).rfind(|choice| choice.id == slider.id);
+    chosen.map_or(slider.value, |choice| choice.value)
+}
+
 /// A value far enough from those in the lineup to make a difference.
 fn other_value(kind: Kind, slider: &Slider, variants: &[Variant]) -> Option<f64> {
-    let chosen = variants.iter().flat_map(|it| &it.settings).rfind(|choice| choice.id == slider.id);
-    let from = chosen.map_or(slider.value, |choice| choice.value).filter(|value| *value != 0.0);
+    let from = last_value(slider, variants).filter(|value| *value != 0.0);
     let usual = match kind {
         Kind::CacheRows => 10_000,
         Kind::LowerBound => -MINUTE,
@@ -74,8 +80,7 @@ fn other_value(kind: Kind, slider: &Slider, variants: &[Variant]) -> Option<f64>
 
 /// The next choice, or the stop at about four times the value.
 fn other_control(slider: &Slider, variants: &[Variant]) -> f64 {
-    let chosen = variants.iter().flat_map(|it| &it.settings).rfind(|choice| choice.id == slider.id);
-    let from = chosen.map_or(slider.value, |choice| choice.value).unwrap_or_default();
+    let from = last_value(slider, variants).unwrap_or_default();
     let stop = |value: f64| slider.stops[slider.position(Some(value))].unwrap_or(value);
     match slider.choices.len() {
         0 if from == 0.0 => slider.stops[slider.stops.len() / 3].unwrap_or(1.0),
@@ -119,13 +124,8 @@ fn entry(place: usize, variants: &[Variant], derived: &Derived, original: &str) 
     let sql = derived.as_ref().map_or(original, |(scenario, _)| &scenario.sql);
     let joins = derived.iter().flat_map(|(_, plan)| plan.joins());
     let operators = joins.map(|(_, join)| join.operator().into()).collect();
-    Entry { title, operators, sliders, lines: [lines_beyond(original, sql), lines_beyond(sql, original)] }
-}
-
-fn lines_beyond(text: &str, other: &str) -> Vec<String> {
-    let mut others: Vec<_> = other.lines().collect();
-    let mut is_new = |line: &&str| others.iter().position(|it| it == line).map(|at| others.remove(at)).is_none();
-    text.lines().filter(|line| is_new(line)).map(|line| line.trim().into()).collect()
+    let lines = lines::changed(original, sql).map(|lines| lines.map(|line| line.trim().into()).collect());
+    Entry { title, operators, sliders, lines }
 }
 
 /// Whether the slider is a variant's, which then has the value.

@@ -2,7 +2,7 @@
 
 use super::Comparer;
 use crate::analysis::compare::{Contender, Differences, Outcome, Point};
-use crate::data::{Arg, MINUTE, Message, Millis, Moment, SECOND, Unit, text};
+use crate::data::{Arg, Message, Moment, Unit, roughly, text};
 use crate::msg;
 use crate::protocol::Chart;
 use crate::protocol::compare::{Cell, Comparison, Measure, letter};
@@ -38,31 +38,29 @@ fn figures(contenders: &[Option<&Contender>]) -> Vec<Measure> {
     let modelled =
         |id, label, unit, of: fn(&ClusterTotals) -> f64| measure(id, label, unit, &|it| it.cluster.as_ref().map(of));
     let rates = contenders.iter().map(|it| (*it)?.match_rate(Moment::END)).collect();
-    let mut figures = vec![
-        Measure { id: "match-rate".into(), label: msg!("compare-match-rate"), unit: Unit::Share, values: rates },
-        count("rows-out", msg!("compare-rows-out"), |it| it.rows_out),
-        count("retractions", msg!("compare-retractions"), |it| it.retractions),
-        count("late", msg!("compare-late"), |it| it.late),
-        count("side-output", msg!("datastream-side-output"), |it| it.side_output),
-        count("state-rows", msg!("compare-state-rows"), |it| it.peak_state_rows),
-        measure("state-bytes", msg!("compare-state-bytes"), Unit::Bytes, &|it| Some(it.peak_state_bytes as f64)),
-        measure("latency", msg!("compare-latency"), Unit::Duration, &|it| Some(rounded(it.latency?.p99))),
-        measure("padding", msg!("compare-padding"), Unit::Duration, &|it| Some(rounded(it.padding_latency?.p50))),
-        count("queries", msg!("compare-queries"), |it| it.queries),
-        count("stale", msg!("compare-stale"), |it| it.stale),
-        modelled("lag", msg!("cluster-compare-lag"), Unit::Duration, |it| rounded(it.peak_lag_ms)),
-        modelled("busy", msg!("cluster-compare-busy"), Unit::Share, |it| it.busiest),
-        modelled("memory", msg!("cluster-compare-memory"), Unit::Bytes, |it| it.peak_memory_bytes),
-        modelled("restarts", msg!("cluster-compare-restarts"), Unit::Count, |it| it.restarts as f64),
-        modelled("repeated", msg!("cluster-compare-repeated"), Unit::Count, |it| it.rows_repeated as f64),
-    ];
+    let mut figures =
+        vec![
+            Measure { id: "match-rate".into(), label: msg!("compare-match-rate"), unit: Unit::Share, values: rates },
+            count("rows-out", msg!("compare-rows-out"), |it| it.rows_out),
+            count("retractions", msg!("compare-retractions"), |it| it.retractions),
+            count("late", msg!("compare-late"), |it| it.late),
+            count("side-output", msg!("datastream-side-output"), |it| it.side_output),
+            count("state-rows", msg!("compare-state-rows"), |it| it.peak_state_rows),
+            measure("state-bytes", msg!("compare-state-bytes"), Unit::Bytes, &|it| Some(it.peak_state_bytes as f64)),
+            measure("latency", msg!("compare-latency"), Unit::Duration, &|it| Some(roughly(it.latency?.p99) as f64)),
+            measure("padding", msg!("compare-padding"), Unit::Duration, &|it| {
+                Some(roughly(it.padding_latency?.p50) as f64)
+            }),
+            count("queries", msg!("compare-queries"), |it| it.queries),
+            count("stale", msg!("compare-stale"), |it| it.stale),
+            modelled("lag", msg!("cluster-compare-lag"), Unit::Duration, |it| roughly(it.peak_lag_ms) as f64),
+            modelled("busy", msg!("cluster-compare-busy"), Unit::Share, |it| it.busiest),
+            modelled("memory", msg!("cluster-compare-memory"), Unit::Bytes, |it| it.peak_memory_bytes),
+            modelled("restarts", msg!("cluster-compare-restarts"), Unit::Count, |it| it.restarts as f64),
+            modelled("repeated", msg!("cluster-compare-repeated"), Unit::Count, |it| it.rows_repeated as f64),
+        ];
     figures.retain(|figure| figure.id == "rows-out" || figure.values.iter().flatten().any(|value| *value != 0.0));
     figures
-}
-
-/// Beyond a minute, to the second.
-fn rounded(millis: Millis) -> f64 {
-    (if millis < MINUTE { millis } else { (millis + SECOND / 2) / SECOND * SECOND }) as f64
 }
 
 fn charts(comparer: &Comparer, contenders: &[Option<&Contender>]) -> Vec<Chart> {

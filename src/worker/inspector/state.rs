@@ -8,7 +8,7 @@ use crate::data::{Arg, Message, Moment, ProcTime, Side};
 use crate::engine::{CacheEntry, StateEntry, Until};
 use crate::msg;
 use crate::plan::{Column, Lookup, NodeId, Op, Plan};
-use crate::protocol::inspector::{Answer, Cell, Choice, Line, Target};
+use crate::protocol::inspector::{Answer, Cell, Choice, Line};
 
 #[inline(never)]
 pub fn state(inquiry: Inquiry, memo: &mut Memo<(Moment, NodeId), Vec<StateEntry>>) -> Answer {
@@ -133,7 +133,7 @@ fn cached(inquiry: Inquiry, lookup: &Lookup, entry: &CacheEntry, now: ProcTime) 
     let own = [value(&entry.key), age, expires, freshness];
     let Some(row) = entry.rows.first() else {
         let cells = own.into_iter().chain(columns.iter().map(|_| Cell::Text(String::new()))).collect();
-        return Line { cells, target: Target::default(), ..Line::default() };
+        return Line { cells, ..Line::default() };
     };
     line(inquiry, own, row)
 }

@@ -3,7 +3,7 @@
 use super::Inquiry;
 use super::changelog::{input_link, link};
 use super::lists::{Outline, clock, heading, value};
-use crate::analysis::{self, RowIndex, main_join, name};
+use crate::analysis::{self, RowIndex, name, shown_join};
 use crate::data::{Fate, Message};
 use crate::msg;
 use crate::plan::{Join, NodeId};
@@ -48,8 +48,7 @@ pub fn join_label(join: &Join) -> Message {
 }
 
 fn join(inquiry: Inquiry) -> Option<NodeId> {
-    let plan = inquiry.view.ledger.plan();
-    inquiry.query.join.filter(|join| plan.joins().any(|(id, _)| id == *join)).or_else(|| main_join(plan))
+    shown_join(inquiry.view.ledger.plan(), inquiry.query.join)
 }
 
 fn searching(inquiry: Inquiry) -> bool {

@@ -27,15 +27,14 @@ impl Workload {
     /// Whether the table is full before the streams begin, unless its file says when its rows arrive.
     fn is_at_rest(&self, plan: &Plan, table: TableId) -> bool {
         let table = &plan.tables[table];
-        let is_dimension = self.tables.get(&table.name).is_some_and(|spec| spec.population.is_some());
-        table.feed == Feed::Database || (is_dimension && table.watermark.is_none())
+
+        table.feed == Feed::Database || (self.is_dimension(&table.name) && table.watermark.is_none())
     }
 
     /// A dimension's old rows do not make the run begin years ago: they are there when it begins.
     pub(super) fn span_of(&self, tables: &Tables, plan: &Plan) -> Option<(ProcTime, Millis)> {
         let longest = tables.all_rows().map(|(_, entries)| entries.len()).max()?;
-        let is_stream =
-            |table: TableId| self.tables.get(&plan.tables[table].name).is_none_or(|spec| spec.population.is_none());
+        let is_stream = |table: TableId| !self.is_dimension(&plan.tables[table].name);
         let streams = || tables.all_rows().filter(|(table, _)| is_stream(*table) && !self.is_at_rest(plan, *table));
         let arrivals = || streams().flat_map(|(_, entries)| entries).filter_map(|entry| entry.arrival.or(entry.time));
         let span =
@@ -66,8 +65,7 @@ impl Workload {
         let mut events: Vec<_> = events.into_values().flatten().map(|(_, event)| event).collect();
         events.iter_mut().for_each(|event| event.at = event.at.max(self.start()));
         let rank = |table: &crate::plan::Table| {
-            let is_dimension = self.tables.get(&table.name).is_some_and(|spec| spec.population.is_some());
-            (table.feed != Feed::Database, !is_dimension, self.ancestry(&table.name).count())
+            (table.feed != Feed::Database, !self.is_dimension(&table.name), self.ancestry(&table.name).count())
         };
         let ranks: Vec<_> = plan.tables.iter().map(rank).collect();
         events.sort_by_key(|event| (event.at, ranks[event.table]));

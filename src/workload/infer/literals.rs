@@ -49,7 +49,7 @@ impl<'a> Literals<'a> {
             (Func::Compare(comparison), [a, b]) => {
                 let comparison = if negated { opposite(*comparison) } else { *comparison };
                 self.note(&sources(a, columns), comparison, literal(b).cloned());
-                self.note(&sources(b, columns), mirrored(comparison), literal(a).cloned());
+                self.note(&sources(b, columns), comparison.mirrored(), literal(a).cloned());
             }
             (Func::Other(builtin), [a, pattern, ..]) if builtin.name() == "LIKE" => {
                 let example = literal(pattern).and_then(Value::as_text).map(|text| text.replace('%', "").into());
@@ -150,10 +150,6 @@ fn sources(expr: &Expr, columns: &[Column]) -> Vec<SourceColumn> {
         Func::Other(builtin) if ["UPPER", "LOWER", "TRIM", "IFNULL"].contains(&builtin.name()) => inner,
         _ => Vec::new(),
     }
-}
-
-fn mirrored(comparison: Comparison) -> Comparison {
-    if matches!(comparison, Comparison::Equal | Comparison::NotEqual) { comparison } else { opposite(comparison) }
 }
 
 fn opposite(comparison: Comparison) -> Comparison {
