@@ -21,7 +21,7 @@ function card(lab: Lab, table: string): Locator {
 }
 
 async function begin(lab: Lab): Promise<void> {
-  await lab.open(joinlab("link", "choosing-the-bound", "--base", lab.site));
+  await lab.openLinkTo("choosing-the-bound");
   await lab.press("Your data");
 }
 
@@ -136,7 +136,7 @@ test("typed percentiles, a fit and undo", async ({ lab }) => {
 });
 
 test("two CSV files become applied SQL", async ({ lab }) => {
-  await lab.open(joinlab("link", "choosing-the-bound", "--base", lab.site));
+  await lab.openLinkTo("choosing-the-bound");
   await lab.tab("Tune");
   await lab.press("Your data");
   await useSamples(lab);

@@ -27,6 +27,11 @@ export class Lab {
     await this.settled();
   }
 
+  /** Opens the command line's link to a preset or a file. */
+  async openLinkTo(input: string): Promise<void> {
+    await this.open(joinlab("link", input, "--base", this.site));
+  }
+
   async reload(): Promise<void> {
     await this.page.reload();
     await this.settled();
@@ -98,10 +103,14 @@ export class Lab {
     return this.page.locator(`[data-slider="${id}"]`).getByRole("textbox");
   }
 
-  /** Types a slider's value, unfolding its group if need be. */
-  async set(id: string, value: string): Promise<void> {
-    const folded = this.page.locator(`details:not([open]):has([data-slider="${id}"]) > summary`);
+  async unfold(slider: string): Promise<void> {
+    const folded = this.page.locator(`details:not([open]):has([data-slider="${slider}"]) > summary`);
     if (await folded.count()) await folded.click();
+  }
+
+  /** Types a slider's value. */
+  async set(id: string, value: string): Promise<void> {
+    await this.unfold(id);
     await this.value(id).fill(value);
     await this.value(id).press("Enter");
     await this.value(id).blur();

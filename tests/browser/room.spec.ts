@@ -30,7 +30,7 @@ test.use({
 const nativeDigest = (preset: string) => (JSON.parse(joinlab("run", preset, "--json")) as { digest: string }).digest;
 
 test("the page plays, edits, shares and switches language over plain HTTP", async ({ lab, page }) => {
-  await lab.open(joinlab("link", "retractions", "--base", lab.site));
+  await lab.openLinkTo("retractions");
   expect(await page.evaluate(() => isSecureContext)).toBe(false);
   await expect(page.locator(".transport")).toHaveAttribute("data-digest", nativeDigest("retractions"));
 

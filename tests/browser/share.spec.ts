@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 
-import { expect, JOINLAB, joinlab, test } from "./lab";
+import { expect, JOINLAB, test } from "./lab";
 
 const WIDE = readFileSync("fixtures/flink/2.3/wide-lookups-then-interval/job.sql", "utf8");
 
@@ -40,7 +40,7 @@ for (const preset of readdirSync("fixtures/presets").map((file) => file.replace(
     // A preset whose job fails makes the command exit 1, after it has printed the figures so far.
     const { stdout } = spawnSync(JOINLAB, ["run", preset, "--json"], { encoding: "utf8" });
     const native = JSON.parse(stdout) as { digest: string };
-    await lab.open(joinlab("link", preset, "--base", lab.site));
+    await lab.openLinkTo(preset);
     await expect(lab.page.locator(".transport")).toHaveAttribute("data-digest", native.digest);
   });
 }

@@ -38,7 +38,7 @@ export function closeModal(dialog: HTMLDialogElement): void {
   dialog.close();
 }
 
-/** Files are too large for the history entry, which holds only their key. They go a week after they were last used. */
+/** Files are too large for the history entry, which holds only their key. Each use of the store drops those unused for a week. */
 const [STORE, AGES] = ["files", "ages"];
 const WEEK = 7 * 24 * 3600 * 1000;
 
