@@ -47,9 +47,17 @@ pub struct Track {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Incident {
     pub times: [f64; 2],
-    /// False for a checkpoint that completed.
-    pub harmful: bool,
+    pub kind: IncidentKind,
     pub text: Message,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum IncidentKind {
+    /// A fault, an outage, a restart or a checkpoint that failed.
+    Harmful,
+    Completed,
+    /// A checkpoint that is still under way where the run ends.
+    Running,
 }
 
 /// What holds the job up.

@@ -2,15 +2,13 @@
 
 import type { Locator } from "@playwright/test";
 
-import { expect, joinlab, type Lab, test } from "./lab";
+import { expect, type Lab, test } from "./lab";
 
-const open = (lab: Lab, preset: string) => lab.open(joinlab("link", preset, "--base", lab.site));
 const number = async (figure: Locator) => parseFloat((await figure.innerText()).replaceAll(",", ""));
 const chart = (lab: Lab, title: string) => lab.page.locator(".charts figure", { hasText: title });
 
 async function choose(lab: Lab, id: string, label: string): Promise<void> {
-  const folded = lab.page.locator(`details:not([open]):has([data-slider="${id}"]) > summary`);
-  if (await folded.count()) await folded.click();
+  await lab.unfold(id);
   await lab.page.locator(`[data-slider="${id}"] select`).selectOption({ label });
   await lab.settled();
 }
@@ -21,7 +19,7 @@ async function addIncident(lab: Lab, label: string): Promise<void> {
 }
 
 test("synchronous lookups saturate, asynchronous ones do not, and a link carries the change", async ({ lab, elsewhere }) => {
-  await open(lab, "slow-database");
+  await lab.openLinkTo("slow-database");
   await expect(lab.metric("diagnosis")).toContainText("waits 5 ms for each query, and so passes 200 rows a second");
   await expect(lab.page.locator(".diagnosis .modelled")).toBeVisible();
   await choose(lab, "cluster.sql.join1.async", "Asynchronous, ordered");
@@ -35,7 +33,7 @@ test("synchronous lookups saturate, asynchronous ones do not, and a link carries
 });
 
 test("a second-level cache spares an overloaded database", async ({ lab }) => {
-  await open(lab, "overloaded-database");
+  await lab.openLinkTo("overloaded-database");
   await expect(lab.metric("diagnosis")).toContainText("dim_users is overloaded");
   const lag = await lab.metric("lag").innerText();
   await lab.set("cluster.databases.dim_users.second_level_rows", "5000");
@@ -44,7 +42,7 @@ test("a second-level cache spares an overloaded database", async ({ lab }) => {
 });
 
 test("more retries ride out an outage of the database", async ({ lab }) => {
-  await open(lab, "database-outage");
+  await lab.openLinkTo("database-outage");
   await expect(lab.metric("diagnosis")).toContainText("a query to dim_users failed 4 times in a row");
   await lab.set("cluster.sql.dim_users.max_retries", "12");
   await expect(lab.metric("diagnosis")).toContainText("lookups wait to try again");
@@ -52,7 +50,7 @@ test("more retries ride out an outage of the database", async ({ lab }) => {
 });
 
 test("without retries on a miss, new users are not found", async ({ lab }) => {
-  await open(lab, "retry-on-miss");
+  await lab.openLinkTo("retry-on-miss");
   await expect(lab.metric("match-rate")).toHaveText("100%");
   await lab.set("cluster.sql.join1.retries", "0");
   await expect(lab.editor).not.toContainText("lookup_miss");
@@ -60,14 +58,14 @@ test("without retries on a miss, new users are not found", async ({ lab }) => {
 });
 
 test("a full cache that reloads more often is less stale", async ({ lab }) => {
-  await open(lab, "full-cache");
+  await lab.openLinkTo("full-cache");
   const stale = await number(lab.metric("lost"));
   await lab.set("cluster.sql.dim_users.full_cache", "30 s");
   expect(await number(lab.metric("lost"))).toBeLessThan(stale / 4);
 });
 
 test("a hot key shows in one subtask, and Compare tries the remedies", async ({ lab }) => {
-  await open(lab, "hot-key");
+  await lab.openLinkTo("hot-key");
   await expect(lab.metric("diagnosis")).toContainText("A hot key is the bottleneck: key 1 has 30");
   await expect(lab.page.getByRole("img", { name: /^Subtask \d: (100|9\d\S*)% busy/ })).toHaveCount(1);
   await lab.tab("Compare");
@@ -83,7 +81,7 @@ test("a hot key shows in one subtask, and Compare tries the remedies", async ({ 
 });
 
 test("another key is an edit of the SQL", async ({ lab }) => {
-  await open(lab, "finer-key");
+  await lab.openLinkTo("finer-key");
   await expect(lab.metric("diagnosis")).toContainText("hot key");
   await choose(lab, "cluster.sql.join1.key", "order_id");
   await expect(lab.editor).toContainText("AND o.order_id = p.order_id");
@@ -91,7 +89,7 @@ test("another key is an edit of the SQL", async ({ lab }) => {
 });
 
 test("backpressure reaches the sources, and the diagnosis leads to its worst moment", async ({ lab }) => {
-  await open(lab, "backpressure");
+  await lab.openLinkTo("backpressure");
   await expect(chart(lab, "Backpressure (modelled)")).toBeVisible();
   await lab.press("Go there");
   await expect(lab.metric("diagnosis")).toHaveText(/^IntervalJoin → Sink is the bottleneck/);
@@ -101,7 +99,7 @@ test("backpressure reaches the sources, and the diagnosis leads to its worst mom
 });
 
 test("expired state fills the heap, and RocksDB has room for it", async ({ lab }) => {
-  await open(lab, "out-of-heap");
+  await lab.openLinkTo("out-of-heap");
   await expect(lab.page.locator(".banner")).toContainText("outgrew its heap");
   await expect(chart(lab, "State memory")).toContainText("Expired, not yet reclaimed");
   await choose(lab, "cluster.sql.backend", "RocksDB");
@@ -109,14 +107,14 @@ test("expired state fills the heap, and RocksDB has room for it", async ({ lab }
 });
 
 test("a mini-batch folds retractions", async ({ lab }) => {
-  await open(lab, "mini-batch");
+  await lab.openLinkTo("mini-batch");
   const folded = await number(lab.metric("retractions"));
   await lab.set("cluster.sql.mini_batch", "0");
   expect(await number(lab.metric("retractions"))).toBeGreaterThan(2 * folded);
 });
 
 test("an idle timeout loses the rows that a stalled watermark would have waited for", async ({ lab }) => {
-  await open(lab, "idle-partition");
+  await lab.openLinkTo("idle-partition");
   expect(await number(lab.metric("lost"))).toBeGreaterThan(100);
   await lab.set("idle-timeout", "1 h");
   await expect(lab.metric("lost")).toHaveText("0");
@@ -124,7 +122,7 @@ test("an idle timeout loses the rows that a stalled watermark would have waited 
 });
 
 test("alignment pauses the partitions that are ahead", async ({ lab }) => {
-  await open(lab, "watermark-alignment");
+  await lab.openLinkTo("watermark-alignment");
   await expect(lab.metric("diagnosis")).toContainText("Watermark alignment has paused");
   await lab.set("cluster.sql.max_drift", "0");
   await expect(lab.editor).not.toContainText("alignment");
@@ -132,7 +130,7 @@ test("alignment pauses the partitions that are ahead", async ({ lab }) => {
 });
 
 test("a backlog changes what a processing-time join matches", async ({ lab }) => {
-  await open(lab, "backlog-replay");
+  await lab.openLinkTo("backlog-replay");
   const replayed = await number(lab.metric("matched"));
   await lab.set("tables.orders.backlog.length", "0");
   await lab.set("tables.payments.backlog.length", "0");
@@ -140,7 +138,7 @@ test("a backlog changes what a processing-time join matches", async ({ lab }) =>
 });
 
 test("a crash repeats rows, unless the sink has transactions", async ({ lab }) => {
-  await open(lab, "crash-and-restore");
+  await lab.openLinkTo("crash-and-restore");
   expect(await number(lab.metric("repeated"))).toBeGreaterThan(300);
   await expect(lab.page.getByRole("img", { name: /restores checkpoint 3/ })).toBeVisible();
   await choose(lab, "cluster.sql.guarantee", "Exactly once (transactions)");
@@ -149,20 +147,28 @@ test("a crash repeats rows, unless the sink has transactions", async ({ lab }) =
 });
 
 test("a keyed sink absorbs the repeated rows", async ({ lab }) => {
-  await open(lab, "keyed-sink");
+  await lab.openLinkTo("keyed-sink");
   expect(await number(lab.metric("repeated"))).toBeGreaterThan(300);
   await expect(lab.metric("diagnosis")).toContainText("overwrite its first copy");
 });
 
 test("incremental checkpoints end the restart loop", async ({ lab }) => {
-  await open(lab, "restart-loop");
+  await lab.openLinkTo("restart-loop");
   await expect(lab.metric("diagnosis")).toContainText("a checkpoint did not complete within 10 min");
   await choose(lab, "cluster.sql.incremental", "On");
   await expect(lab.page.getByRole("group", { name: "Restarts" })).toHaveCount(0);
 });
 
+test("a checkpoint that is still running at the end does not look completed", async ({ lab, page }) => {
+  await lab.openLinkTo("restart-loop");
+  const last = page.getByRole("group", { name: "Checkpoints" }).getByRole("img").last();
+  await expect(last).toHaveAccessibleName(/still running/);
+  await expect(last).toHaveCSS("border-top-style", "dashed");
+  await expect(page.getByRole("img", { name: /^Checkpoint 1:.*barriers/ })).toHaveCSS("border-top-style", "none");
+});
+
 test("incidents go where the cursor is, and switching the cluster off gives Flink's result again", async ({ lab }) => {
-  await open(lab, "choosing-the-bound");
+  await lab.openLinkTo("choosing-the-bound");
   const { digest } = await lab.figures();
   await lab.tab("Cluster");
   await lab.slide(lab.page.getByRole("slider", { name: "Moment" }), 0.2);
@@ -179,7 +185,7 @@ test("incidents go where the cursor is, and switching the cluster off gives Flin
 });
 
 test("a recommendation comes with its bad day", async ({ lab }) => {
-  await open(lab, "retractions");
+  await lab.openLinkTo("retractions");
   await lab.tab("Tune");
   await lab.button("Recommend").click();
   const table = lab.page.getByRole("group", { name: "On a bad day" });

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::Props;
-use crate::protocol::cluster::{Chain, Incident, Overview, Subtask, Track};
+use crate::protocol::cluster::{Chain, Incident, IncidentKind, Overview, Subtask, Track};
 use crate::protocol::{Change, Frame, Seek};
 use crate::ui::parts::select;
 use crate::ui::state::{Action, on};
@@ -79,8 +79,13 @@ fn track(track: &Track, frame: &Frame) -> Html {
     let incident = |incident: &Incident| {
         let ([from, to], text) = (incident.times, say(&incident.text));
         let style = format!("left:{:.2}%;width:{:.2}%", percent(from), percent(to) - percent(from));
+        let class = match incident.kind {
+            IncidentKind::Harmful => "harmful",
+            IncidentKind::Completed => "completed",
+            IncidentKind::Running => "running",
+        };
         html! {
-            <i role="img" class={classes!(incident.harmful.then_some("harmful"))} ~style={style} aria-label={text.clone()}
+            <i role="img" {class} ~style={style} aria-label={text.clone()}
                 title={text} onclick={on(move |_| Action::Seek(Seek::Time(from.midpoint(to))))} />
         }
     };

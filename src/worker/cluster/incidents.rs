@@ -5,16 +5,17 @@ use crate::engine::cluster::{Checkpoint, Outcome, Restart};
 use crate::msg;
 use crate::plan::Feed;
 use crate::plan::runtime::Runtime;
+use crate::protocol::cluster::IncidentKind::{self, Completed, Harmful, Running};
 use crate::protocol::cluster::{Incident, Offer, Track};
 use crate::run::Run;
 use crate::worker::work::Sound;
 use crate::workload::{Fault, FaultKind};
 
-/// More checkpoints than this are thinned, apart from those that failed.
+/// More checkpoints than this are thinned, apart from those that have not completed.
 const DRAWN: usize = 150;
 
-fn incident(from: ProcTime, to: ProcTime, harmful: bool, text: Message) -> Incident {
-    Incident { times: [from, to].map(|time| time.0 as f64), harmful, text }
+fn incident(from: ProcTime, to: ProcTime, kind: IncidentKind, text: Message) -> Incident {
+    Incident { times: [from, to].map(|time| time.0 as f64), kind, text }
 }
 
 pub fn tracks(sound: &Sound, head: &Run) -> Vec<Track> {
@@ -27,12 +28,12 @@ pub fn tracks(sound: &Sound, head: &Run) -> Vec<Track> {
         database.outages.iter().map(move |outage| {
             let (from, length) = (start + outage.from.0, outage.length.0);
             let text = msg!("cluster-incident-database", table = table, from = from, length = Arg::duration(length));
-            incident(from, from + length, true, text)
+            incident(from, from + length, Harmful, text)
         })
     });
     let (every, now) = (engine.checkpoints().len().div_ceil(DRAWN).max(1), head.position().at);
     let checkpoints = engine.checkpoints().iter().map(|it| checkpoint(it, now)).enumerate();
-    let checkpoints = checkpoints.filter(|(place, it)| it.harmful || place % every == 0).map(|(_, it)| it);
+    let checkpoints = checkpoints.filter(|(place, it)| it.kind != Completed || place % every == 0).map(|(_, it)| it);
     let tracks = [
         (msg!("cluster-track-faults"), faults.chain(outages).collect::<Vec<_>>()),
         (msg!("cluster-track-checkpoints"), checkpoints.collect()),
@@ -63,27 +64,33 @@ fn fault(table: &str, fault: &Fault, start: ProcTime) -> Option<Incident> {
         }
         FaultKind::Backlog => msg!("cluster-incident-backlog", table = table, from = from, length = length),
     };
-    Some(incident(from, start + fault.over(), true, text))
+    Some(incident(from, start + fault.over(), Harmful, text))
 }
 
 fn checkpoint(it: &Checkpoint, now: ProcTime) -> Incident {
     let (ended, outcome) = it.ended.unzip();
     let (number, bytes, took) = (it.number, Arg::Bytes(it.bytes), Arg::rough_duration(ended.unwrap_or(now) - it.began));
-    let text = match outcome {
+    let (kind, text) = match outcome {
         Some(Outcome::Completed) => {
             let barriers = Arg::duration(it.barriers.unwrap_or(0));
-            msg!("cluster-incident-completed", number = number, bytes = bytes, took = took, barriers = barriers)
+            (
+                Completed,
+                msg!("cluster-incident-completed", number = number, bytes = bytes, took = took, barriers = barriers),
+            )
         }
-        Some(Outcome::Expired) => msg!("cluster-incident-expired", number = number, bytes = bytes, took = took),
-        Some(Outcome::Aborted) | None => {
-            msg!("cluster-incident-unfinished", number = number, bytes = bytes, took = took)
+        Some(Outcome::Expired) => {
+            (Harmful, msg!("cluster-incident-expired", number = number, bytes = bytes, took = took))
         }
+        Some(Outcome::Aborted) => {
+            (Harmful, msg!("cluster-incident-unfinished", number = number, bytes = bytes, took = took))
+        }
+        None => (Running, msg!("cluster-incident-running", number = number, bytes = bytes, took = took)),
     };
-    incident(it.began, ended.unwrap_or(now), matches!(outcome, Some(Outcome::Expired | Outcome::Aborted)), text)
+    incident(it.began, ended.unwrap_or(now), kind, text)
 }
 
 fn restart(it: &Restart) -> Incident {
-    incident(it.at, it.until, true, it.sentence())
+    incident(it.at, it.until, Harmful, it.sentence())
 }
 
 /// They go at the cursor or, if that is at either end, into the middle of the run.

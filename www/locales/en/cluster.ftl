@@ -173,6 +173,7 @@ cluster-incident-database = From { $from }, { $table } is down for { $length }.
 cluster-incident-completed = Checkpoint { $number }: { $bytes } in { $took }, of which its barriers took { $barriers }.
 cluster-incident-expired = Checkpoint { $number }: { $bytes }, timed out after { $took }.
 cluster-incident-unfinished = Checkpoint { $number }: { $bytes }, unfinished after { $took }.
+cluster-incident-running = Checkpoint { $number }: { $bytes }, still running after { $took }.
 cluster-add-incident = Add an incident
 cluster-offers = Add at { $time }…
 cluster-offer-crash = A crash

@@ -164,6 +164,7 @@ cluster-incident-database = 从 { $from } 起，{ $table } 宕机 { $length }。
 cluster-incident-completed = Checkpoint { $number }：{ $bytes }，耗时 { $took }，其中 Barrier 用了 { $barriers }。
 cluster-incident-expired = Checkpoint { $number }：{ $bytes }，{ $took } 后超时。
 cluster-incident-unfinished = Checkpoint { $number }：{ $bytes }，{ $took } 后仍未完成。
+cluster-incident-running = Checkpoint { $number }：{ $bytes }，已用时 { $took }，仍在进行。
 cluster-add-incident = 添加故障
 cluster-offers = 在 { $time } 添加…
 cluster-offer-crash = 崩溃
