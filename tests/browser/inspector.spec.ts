@@ -23,7 +23,7 @@ async function search(lab: Lab, key: string): Promise<void> {
 
 /** One of the scenarios beside this file, at its end. */
 async function open(lab: Lab, name: string): Promise<void> {
-  await lab.open(joinlab("link", `tests/browser/scenarios/${name}.toml`, "--base", lab.site));
+  await lab.openLinkTo(`tests/browser/scenarios/${name}.toml`);
 }
 
 test("a key's story is the command line's, and its fix saves the row", async ({ lab }) => {
@@ -105,6 +105,16 @@ test("a retraction leads to the row that it cancels and the event that caused it
   await expect(list(lab, "Changes").locator("tr.selected.cancelled")).toContainText("NULL");
   await click(lab, lineage.locator("p", { hasText: "Made from" }).getByRole("button"));
   await expect(story(lab)).toContainText("Its row with NULLs was retracted.");
+});
+
+test("the changelog and its table fit side by side on a laptop", async ({ lab, page }) => {
+  await page.setViewportSize({ width: 1440, height: 900 });
+  for (const preset of ["first-join", "retractions", "three-streams"]) {
+    await lab.openLinkTo(preset);
+    await lab.tab("Changelog");
+    const hidden = (lists: Element[]) => lists.map((it) => it.scrollWidth - it.clientWidth);
+    expect(await inspector(lab).locator(".virtual-list").evaluateAll(hidden)).toEqual([0, 0]);
+  }
 });
 
 test("the Result and Cache tabs show what a stale cache costs, and lists save as inert CSV", async ({ lab, page }) => {
