@@ -91,6 +91,7 @@ fn files() -> Html {
                 <button onclick={super::import::open()}>{t!("import-open-menu")}</button>
                 <button onclick={save(FileKind::Scenario)}>{t!("page-file-save")}</button>
                 <button onclick={save(FileKind::FlinkJob(Vec::new()))}>{t!("export-button")}</button>
+                <a class="button" href={host::address_of("third-party.txt")} target="_blank">{t!("page-licences")}</a>
             </div>
         </details>
     }

@@ -17,6 +17,8 @@ extern "C" {
     #[wasm_bindgen(js_name = switchLanguage)]
     pub fn switch_language(done: JsValue);
 
+    #[wasm_bindgen(js_name = addressOf)]
+    pub fn address_of(path: &str) -> String;
     #[wasm_bindgen(js_name = isLocal)]
     pub fn is_local() -> bool;
     #[wasm_bindgen(js_name = observeSize)]

@@ -8,6 +8,7 @@ export { closeModal, fileOf, loadData, readData, showModal, storeData } from "./
 export { createEditor } from "./editor";
 export { catalog, language, switchLanguage } from "./language";
 export * from "./learn";
+export { addressOf } from "./site";
 export { toggleTheme } from "./theme";
 export { startWorker } from "./worker";
 
@@ -77,7 +78,7 @@ export function onShortcut(used: (name: string) => void): void {
 function closeMenus(event: Event): void {
   const target = event.target as Element;
   for (const menu of document.querySelectorAll<HTMLDetailsElement>("details.menu[open]")) {
-    const used = event.type === "click" ? target.closest("button") : (event as KeyboardEvent).key === "Escape";
+    const used = event.type === "click" ? target.closest("button, a") : (event as KeyboardEvent).key === "Escape";
     if (used && menu.contains(target)) menu.querySelector("summary")?.focus();
     if (used || !menu.contains(target)) menu.open = false;
   }

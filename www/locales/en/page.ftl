@@ -23,6 +23,7 @@ page-language-not-loaded = The other language could not be loaded. Check the con
 page-file = File
 page-file-open = Open a scenario or SQL file…
 page-file-save = Save the scenario
+page-licences = Third-party licences
 page-file-too-large = { $name } is larger than { $limit }, the most that JoinLab opens.
 page-file-not-utf8 = { $name } is not UTF-8 text. Save it as UTF-8 and open it again.
 page-no-preset = There is no preset called { $name }.

@@ -19,6 +19,7 @@ page-language-not-loaded = 无法加载另一种语言。请检查网络连接�
 page-file = 文件
 page-file-open = 打开场景或 SQL 文件…
 page-file-save = 保存场景
+page-licences = 第三方许可证
 page-file-too-large = { $name } 超过了 { $limit }，JoinLab 无法打开更大的文件。
 page-file-not-utf8 = { $name } 不是 UTF-8 文本。请另存为 UTF-8 后再打开。
 page-no-preset = 没有名为 { $name } 的预设场景。
