@@ -1,10 +1,7 @@
 // Each effect of the cluster: its preset shows the trouble, and a control changes it.
 
-import type { Locator } from "@playwright/test";
-
 import { expect, type Lab, test } from "./lab";
 
-const number = async (figure: Locator) => parseFloat((await figure.innerText()).replaceAll(",", ""));
 const chart = (lab: Lab, title: string) => lab.page.locator(".charts figure", { hasText: title });
 
 async function choose(lab: Lab, id: string, label: string): Promise<void> {
@@ -54,14 +51,14 @@ test("without retries on a miss, new users are not found", async ({ lab }) => {
   await expect(lab.metric("match-rate")).toHaveText("100%");
   await lab.set("cluster.sql.join1.retries", "0");
   await expect(lab.editor).not.toContainText("lookup_miss");
-  expect(await number(lab.metric("match-rate"))).toBeLessThan(100);
+  expect(await lab.number("match-rate")).toBeLessThan(100);
 });
 
 test("a full cache that reloads more often is less stale", async ({ lab }) => {
   await lab.openLinkTo("full-cache");
-  const stale = await number(lab.metric("lost"));
+  const stale = await lab.number("lost");
   await lab.set("cluster.sql.dim_users.full_cache", "30 s");
-  expect(await number(lab.metric("lost"))).toBeLessThan(stale / 4);
+  expect(await lab.number("lost")).toBeLessThan(stale / 4);
 });
 
 test("a hot key shows in one subtask, and Compare tries the remedies", async ({ lab }) => {
@@ -108,14 +105,14 @@ test("expired state fills the heap, and RocksDB has room for it", async ({ lab }
 
 test("a mini-batch folds retractions", async ({ lab }) => {
   await lab.openLinkTo("mini-batch");
-  const folded = await number(lab.metric("retractions"));
+  const folded = await lab.number("retractions");
   await lab.set("cluster.sql.mini_batch", "0");
-  expect(await number(lab.metric("retractions"))).toBeGreaterThan(2 * folded);
+  expect(await lab.number("retractions")).toBeGreaterThan(2 * folded);
 });
 
 test("an idle timeout loses the rows that a stalled watermark would have waited for", async ({ lab }) => {
   await lab.openLinkTo("idle-partition");
-  expect(await number(lab.metric("lost"))).toBeGreaterThan(100);
+  expect(await lab.number("lost")).toBeGreaterThan(100);
   await lab.set("idle-timeout", "1 h");
   await expect(lab.metric("lost")).toHaveText("0");
   await expect(lab.metric("diagnosis")).toContainText("Partition 3 of payments holds the watermark");
@@ -131,15 +128,15 @@ test("alignment pauses the partitions that are ahead", async ({ lab }) => {
 
 test("a backlog changes what a processing-time join matches", async ({ lab }) => {
   await lab.openLinkTo("backlog-replay");
-  const replayed = await number(lab.metric("matched"));
+  const replayed = await lab.number("matched");
   await lab.set("tables.orders.backlog.length", "0");
   await lab.set("tables.payments.backlog.length", "0");
-  expect(await number(lab.metric("matched"))).toBeLessThan(replayed * 0.85);
+  expect(await lab.number("matched")).toBeLessThan(replayed * 0.85);
 });
 
 test("a crash repeats rows, unless the sink has transactions", async ({ lab }) => {
   await lab.openLinkTo("crash-and-restore");
-  expect(await number(lab.metric("repeated"))).toBeGreaterThan(300);
+  expect(await lab.number("repeated")).toBeGreaterThan(300);
   await expect(lab.page.getByRole("img", { name: /restores checkpoint 3/ })).toBeVisible();
   await choose(lab, "cluster.sql.guarantee", "Exactly once (transactions)");
   await expect(lab.metric("repeated")).toHaveText("0");
@@ -148,7 +145,7 @@ test("a crash repeats rows, unless the sink has transactions", async ({ lab }) =
 
 test("a keyed sink absorbs the repeated rows", async ({ lab }) => {
   await lab.openLinkTo("keyed-sink");
-  expect(await number(lab.metric("repeated"))).toBeGreaterThan(300);
+  expect(await lab.number("repeated")).toBeGreaterThan(300);
   await expect(lab.metric("diagnosis")).toContainText("overwrite its first copy");
 });
 

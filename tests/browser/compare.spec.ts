@@ -2,10 +2,6 @@ import { AxeBuilder } from "@axe-core/playwright";
 
 import { expect, type Lab, test } from "./lab";
 
-async function number(lab: Lab, metric: string): Promise<number> {
-  return parseFloat((await lab.metric(metric).innerText()).replaceAll(",", ""));
-}
-
 async function compare(lab: Lab, preset: string, ...rewrites: string[]): Promise<void> {
   await lab.open();
   await lab.preset(preset);
@@ -20,12 +16,12 @@ test("four variants run on the same events, and a link carries them", async ({ l
   await lab.settled();
   await expect(page.getByText("Four variants are the most")).toBeVisible();
 
-  const [interval, regular, window, longer] = await Promise.all([..."ABCD"].map((it) => number(lab, `match-rate-${it}`)));
+  const [interval, regular, window, longer] = await Promise.all([..."ABCD"].map((it) => lab.number(`match-rate-${it}`)));
   expect(window).toBeLessThan(interval!);
   expect(interval).toBeLessThan(longer!);
   expect(regular).toBe(100);
-  expect(await number(lab, "retractions-A")).toBe(0);
-  expect(await number(lab, "retractions-B")).toBeGreaterThan(0);
+  expect(await lab.number("retractions-A")).toBe(0);
+  expect(await lab.number("retractions-B")).toBeGreaterThan(0);
   await expect(page.locator('[data-chart="compare-state"] li')).toHaveCount(4);
   expect((await page.locator(".compare .charts").boundingBox())!.height).toBeGreaterThan(140);
   const differences = page.getByRole("region", { name: "Rows that differ" });
@@ -58,9 +54,9 @@ test("a variant becomes the job with the figures that it showed, and undo brings
 
 test("a dimension gives three answers", async ({ lab }) => {
   await compare(lab, "Changes as a stream", "Dimension by lookup", "Dimension by regular join");
-  expect(await number(lab, "queries-A")).toBe(0);
-  expect(await number(lab, "queries-B")).toBeGreaterThan(0);
-  expect(await number(lab, "differing-C")).toBeGreaterThan(await number(lab, "differing-B"));
+  expect(await lab.number("queries-A")).toBe(0);
+  expect(await lab.number("queries-B")).toBeGreaterThan(0);
+  expect(await lab.number("differing-C")).toBeGreaterThan(await lab.number("differing-B"));
 });
 
 for (const [width, height] of [

@@ -1,9 +1,5 @@
 import { expect, type Lab, test } from "./lab";
 
-async function number(lab: Lab, metric: string): Promise<number> {
-  return parseFloat(await lab.metric(metric).innerText());
-}
-
 async function runAs(lab: Lab, api: string): Promise<void> {
   await lab.page.getByRole("combobox", { name: "Run as" }).selectOption({ label: api });
   await lab.settled();
@@ -12,7 +8,7 @@ async function runAs(lab: Lab, api: string): Promise<void> {
 test("late payments go to the side output, each with its story, and a replay matches them", async ({ lab, page }) => {
   await lab.open();
   await lab.preset("The side output");
-  const [matched, aside] = [await number(lab, "matched"), await number(lab, "side-output")];
+  const [matched, aside] = [await lab.number("matched"), await lab.number("side-output")];
   expect(aside).toBeGreaterThan(0);
   await lab.tab("Side output");
   await page.getByRole("group", { name: "Late rows of payments" }).locator("tbody tr").first().click();
@@ -35,7 +31,7 @@ test("a coGroup variant matches the rows that the SQL window join drops", async 
   await lab.tab("Compare");
   await page.getByRole("combobox", { name: "Another API…" }).selectOption({ label: "DataStream coGroup" });
   await lab.settled();
-  expect(await number(lab, "match-rate-B")).toBeGreaterThan(await number(lab, "match-rate-A"));
+  expect(await lab.number("match-rate-B")).toBeGreaterThan(await lab.number("match-rate-A"));
   await lab.set("variants.0.allowed-lateness", "0 s");
   await expect(lab.metric("match-rate-B")).toHaveText(await lab.metric("match-rate-A").innerText());
 });

@@ -152,6 +152,10 @@ export class Lab {
     return this.page.locator(`[data-metric="${name}"]`);
   }
 
+  async number(metric: string): Promise<number> {
+    return parseFloat((await this.metric(metric).innerText()).replaceAll(",", ""));
+  }
+
   /** Every headline figure, and the digest of the output. */
   figures(): Promise<Record<string, string>> {
     return this.page.locator(".transport").evaluate((panel: HTMLElement) => {

@@ -1,12 +1,13 @@
 //! `joinlab explain`, `run` and `link`, as a user runs them.
 
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
 
+use crate::common::{command, fixtures};
+
 fn joinlab(args: &[&str]) -> Result<String, String> {
-    let output = Command::new(env!("CARGO_BIN_EXE_joinlab")).args(args).output().unwrap();
+    let output = command().args(args).output().unwrap();
     let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert!(matches!(output.status.code(), Some(0 | 1)), "{error}");
     if output.status.success() { Ok(out) } else { Err(error) }
@@ -49,7 +50,7 @@ fn explain_names_operators_and_gives_advice() {
 
 #[test]
 fn the_release_decides_what_is_rejected_and_what_is_retracted() {
-    let job = |case: &str| format!("{}/fixtures/flink/2.3/{case}/job.sql", env!("CARGO_MANIFEST_DIR"));
+    let job = |case: &str| fixtures(&format!("flink/2.3/{case}/job.sql")).display().to_string();
     let sink = job("sink-upsert-without-on-conflict");
     assert!(joinlab(&["explain", &sink]).unwrap_err().contains("upsert key that differs"));
     assert!(joinlab(&["explain", &sink, "--flink", "1.20"]).unwrap().contains("Join"));

@@ -9,6 +9,8 @@ use joinlab::protocol::text::english;
 use joinlab::scenario::{Scenario, preset, presets};
 use joinlab::workload::Generator;
 
+use crate::common::read_fixture;
+
 const TABLES: &str = "\
 CREATE TABLE orders (id INT, sku INT, t TIMESTAMP(3), WATERMARK FOR t AS t) WITH ('connector' = 'kafka');
 CREATE TABLE payments (id INT, amount INT, t TIMESTAMP(3), WATERMARK FOR t AS t) WITH ('connector' = 'kafka');
@@ -90,9 +92,7 @@ fn a_rewrite_that_flink_would_refuse_says_why() {
 /// Each `rewrite-*` recording is Flink's run of what a rewrite makes of another recording's script.
 #[test]
 fn flink_has_run_each_kind_of_rewrite() {
-    let script = |name: &str| {
-        std::fs::read_to_string(format!("{}/fixtures/flink/2.3/{name}/job.sql", env!("CARGO_MANIFEST_DIR"))).unwrap()
-    };
+    let script = |name: &str| read_fixture(&format!("flink/2.3/{name}/job.sql"));
     for (from, wanted, to) in [
         ("rewrite-regular", Rewrite::Interval, "rewrite-interval"),
         ("rewrite-interval", Rewrite::Window, "rewrite-window"),

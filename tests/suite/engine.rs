@@ -9,6 +9,8 @@ use joinlab::engine::{Counters, Engine, Removal, Until, What};
 use joinlab::plan::{Options, compile};
 use joinlab::workload::case::Case;
 
+use crate::common::fixtures;
+
 fn start(sql: &str, events: &str) -> Option<(Engine, Vec<Event>)> {
     let plan = Rc::new(compile(sql, &Options::default()).ok()?);
     let case = Case::parse(events, &plan).unwrap();
@@ -16,7 +18,7 @@ fn start(sql: &str, events: &str) -> Option<(Engine, Vec<Event>)> {
 }
 
 fn recorded() -> impl Iterator<Item = (String, Engine, Vec<Event>)> {
-    fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/flink/2.3")).unwrap().filter_map(|entry| {
+    fs::read_dir(fixtures("flink/2.3")).unwrap().filter_map(|entry| {
         let folder = entry.unwrap().path();
         let read = |file| fs::read_to_string(folder.join(file)).unwrap();
         let (engine, events) = start(&read("job.sql"), &read("events.jsonl"))?;

@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use joinlab::analysis::export::Job;
 use joinlab::plan::Plan;
 use joinlab::protocol::text::english;
 use joinlab::scenario::{self, Scenario};
+
+use crate::common::command;
 
 const WITH_LOOKUP: &str = include_str!("../../fixtures/export/lookup-interval-window.toml");
 const CHANGELOGS: &str = include_str!("../../fixtures/export/changelogs.toml");
@@ -103,13 +104,7 @@ fn the_archive_holds_the_same_files() {
 fn the_command_never_overwrites() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("export");
     fs::remove_dir_all(&folder).ok();
-    let run = || {
-        Command::new(env!("CARGO_BIN_EXE_joinlab"))
-            .args(["export", "first-join", "--out"])
-            .arg(&folder)
-            .output()
-            .unwrap()
-    };
+    let run = || command().args(["export", "first-join", "--out"]).arg(&folder).output().unwrap();
     assert!(run().status.success());
     fs::write(folder.join("job.sql"), "mine").unwrap();
     let again = run();

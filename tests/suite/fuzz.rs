@@ -10,7 +10,8 @@ use joinlab::scenario::{self, Scenario};
 use joinlab::worker::Session;
 use serde_json::{Value, json};
 
-use crate::parser::{draws, scripts};
+use crate::common::draws;
+use crate::parser::scripts;
 
 /// Enough to finish a small run. A larger one is only begun.
 const SLICES: usize = 5;

@@ -1,22 +1,25 @@
 //! Pasted SQL gets a workload on which it does something.
 
-use std::path::Path;
-
 use joinlab::run::Ending;
 use joinlab::scenario::Scenario;
 use joinlab::workload::Field;
 
+use crate::common::fixtures;
 use crate::workloads::Job;
 
-/// Their conditions hold only by a coincidence that no schema tells of, such as an id that equals a count.
-const FOR_THEIR_OWN_ROWS: [&str; 7] = [
+/// Their conditions hold for few rows, or by a coincidence that no schema tells of, such as an id that equals a count.
+const FOR_THEIR_OWN_ROWS: [&str; 11] = [
+    "grouped-first-over-outer-join",
     "interval-left-reversed-bounds",
     "regular-full-on-null",
     "regular-not-in-on-constant",
+    "semi-makes-interval-join-regular",
     "subquery-exists-having",
     "subquery-in-grouped",
     "subquery-max-in-where",
+    "where-constant-computed-key",
     "where-on-filter-before-narrowing",
+    "where-sees-constant-of-subquery",
 ];
 
 /// How many pairs each join makes for each row of its left input.
@@ -33,7 +36,7 @@ fn yields(job: &Job) -> Vec<f64> {
 #[test]
 fn every_recorded_job_matches_on_its_inferred_workload() {
     let (mut runnable, mut barren) = (0, Vec::new());
-    for case in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/flink/2.3")).unwrap() {
+    for case in std::fs::read_dir(fixtures("flink/2.3")).unwrap() {
         let case = case.unwrap().path();
         let name = case.file_name().unwrap().to_string_lossy().into_owned();
         let mut scenario = Scenario::from_sql(std::fs::read_to_string(case.join("job.sql")).unwrap());

@@ -5,6 +5,7 @@ mod analysis;
 mod catalog;
 mod cluster;
 mod commands;
+mod common;
 mod compare;
 mod engine;
 mod export;

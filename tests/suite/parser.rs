@@ -5,21 +5,15 @@ use std::fs;
 use joinlab::sql::ast::{Expr, ExprKind, Literal, StatementKind};
 use joinlab::sql::{MAX_INTERVAL, Severity, apply, interval_literal, parse, parse_expression, parse_type};
 
+use crate::common::{draws, fixtures};
+
 /// Every recorded script in which Flink found no syntax error.
 pub fn scripts() -> Vec<String> {
-    let cases = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/flink/2.3")).unwrap();
+    let cases = fs::read_dir(fixtures("flink/2.3")).unwrap();
     let mut paths: Vec<_> = cases.map(|case| case.unwrap().path().join("job.sql")).collect();
     paths.retain(|path| !fs::read_to_string(path.with_file_name("flink.jsonl")).unwrap().contains("Incorrect syntax"));
     paths.sort();
     paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect()
-}
-
-/// A seeded stream of numbers below a bound.
-pub fn draws(mut state: u64) -> impl FnMut(usize) -> usize {
-    move |bound| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % bound
-    }
 }
 
 fn shape(expr: &Expr, sql: &str) -> String {

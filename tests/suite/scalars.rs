@@ -4,6 +4,8 @@ use joinlab::data::{ProcTime, json, text};
 use joinlab::plan::{FlinkVersion, Op, Options, Scope, StandIn, compile};
 use joinlab::sql::{Severity, apply};
 
+use crate::common::draws;
+
 const TABLE: &str = "SET 'table.local-time-zone' = 'Asia/Shanghai';
 CREATE TABLE t (i INT, d DECIMAL(10, 2), s STRING, o BOOLEAN, ts TIMESTAMP(3), lt TIMESTAMP_LTZ(3),
   m MAP<STRING, INT>, l ARRAY<ROW<n STRING>>) WITH ('connector' = 'kafka');";
@@ -123,7 +125,7 @@ fn no_arguments_make_a_function_panic() {
         "INTERVAL '1' DAY * 9223372036854775807",
     ];
     let names: Vec<_> = names.split(' ').collect();
-    let (mut draw, mut planned) = (crate::parser::draws(4), 0);
+    let (mut draw, mut planned) = (draws(4), 0);
     let mut pool: Vec<String> = operands.map(String::from).into();
     for _ in 0..1500 {
         let mut pick =

@@ -7,6 +7,8 @@ use joinlab::run::{Run, Totals};
 use joinlab::scenario::{Scenario, Volume, preset};
 use joinlab::workload::START;
 
+use crate::common::assert_near;
+
 const TABLES: &str = "
 CREATE TABLE orders (order_id BIGINT, user_id BIGINT, t TIMESTAMP(3), now AS PROCTIME(),
   WATERMARK FOR t AS t - INTERVAL '5' SECOND) WITH ('connector' = 'kafka', 'format' = 'json');
@@ -63,11 +65,6 @@ fn run(scenario: &Scenario) -> Full {
     let totals = run.totals();
     let output_rate = totals.rows_out as f64 * 1000.0 / length as f64;
     Full { mean_rows: area[0], mean_bytes: area[1], output_rate, subtasks, totals }
-}
-
-#[track_caller]
-fn assert_near(projected: f64, real: f64, tolerance: f64) {
-    assert!(real > 0.0 && (projected / real - 1.0).abs() <= tolerance, "projected {projected}, real {real}");
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Files, links and secrets.
 
-use std::path::Path;
-
 use base64::Engine;
 use joinlab::data::{Moment, RowId};
 use joinlab::plan::StandIn;
@@ -9,6 +7,7 @@ use joinlab::protocol::text::english;
 use joinlab::run::{Digest, Run};
 use joinlab::scenario::{self, Scenario, redact};
 
+use crate::common::fixtures;
 use crate::workloads::Job;
 
 fn full() -> Scenario {
@@ -162,7 +161,7 @@ fn what_is_not_secret_is_left_alone() {
 /// A change to an event digest breaks every link that was ever shared. A result digest changes with a fix to the engine.
 #[test]
 fn frozen_links_and_files_give_the_same_events_and_results() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/frozen");
+    let folder = fixtures("frozen");
     let mut names: Vec<_> =
         std::fs::read_dir(&folder).unwrap().map(|f| f.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();

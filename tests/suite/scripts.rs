@@ -1,11 +1,10 @@
 //! Scripts as teams write them go in unedited, however they were saved.
 
-use std::fs;
-
 use joinlab::analysis::advice;
 use joinlab::plan::{FlinkVersion, Options, compile, settings};
 use joinlab::sql::apply;
 
+use crate::common::read_fixture;
 use crate::settings::TABLES;
 
 #[test]
@@ -15,7 +14,7 @@ fn production_scripts_plan_and_can_be_adjusted() {
         ("cdc-latest-status", "Join", ""),
         ("click-through-windows", "WindowJoin", ""),
     ] {
-        let clean = fs::read_to_string(format!("{}/fixtures/scripts/{name}.sql", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let clean = read_fixture(&format!("scripts/{name}.sql"));
         let plan =
             |sql: &str| compile(sql, &Options::default()).unwrap_or_else(|e| panic!("{e:?}: {}", e.span.text(sql)));
         let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));

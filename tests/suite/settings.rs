@@ -5,7 +5,8 @@ use joinlab::plan::settings::{Kind, list};
 use joinlab::plan::{Options, compile};
 use joinlab::sql::apply;
 
-use crate::parser::{draws, scripts};
+use crate::common::draws;
+use crate::parser::scripts;
 
 pub const TABLES: &str = "
 CREATE TABLE a (k INT, v INT, t TIMESTAMP(3), WATERMARK FOR t AS t) WITH ('connector' = 'kafka');

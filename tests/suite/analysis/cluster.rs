@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use joinlab::data::{Duration, Side};
 use joinlab::engine::cluster::{Cluster, Spread, replicable};
 
-use super::random::{Random, input, queries};
+use super::random::{input, queries};
 use super::*;
+use crate::common::Random;
 
 const PARTITIONS: u32 = 3;
 

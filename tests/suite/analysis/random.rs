@@ -1,19 +1,7 @@
 //! Seeded inputs, and the query shapes that the property tests run them through.
 
 use super::*;
-
-pub struct Random(pub u64);
-
-impl Random {
-    pub fn below(&mut self, limit: i64) -> i64 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as i64 % limit
-    }
-
-    fn key(&mut self) -> Option<i64> {
-        Some(self.below(7)).filter(|key| *key > 0)
-    }
-}
+use crate::common::Random;
 
 /// Rows for every table. Event times are distinct and up to `disorder` seconds behind arrival: at 3, none is late.
 /// The database stands still unless the input is `unruly`.
@@ -27,7 +15,7 @@ pub fn input(seed: u64, disorder: i64, unruly: bool) -> Vec<Line> {
         let tables =
             ["orders", "payments", "orders", "payments", "parcels", "rates", "orders_cdc", "payments_cdc", "users"];
         let table = tables[random.below(8 + i64::from(unruly)) as usize];
-        let line = Line { k: random.key(), v, at, ..row(table, 0, ts) };
+        let line = Line { k: Some(random.below(7)).filter(|key| *key > 0), v, at, ..row(table, 0, ts) };
         match table {
             "rates" | "users" => {
                 let kind = if random.below(6) == 0 { RowKind::Delete } else { RowKind::UpdateAfter };

@@ -2,8 +2,8 @@
 
 use joinlab::analysis::{Diff, MAX_ROWS};
 
-use super::random::Random;
 use super::*;
+use crate::common::Random;
 
 fn shop(orders: i64) -> Vec<Line> {
     let random = &mut Random(1);

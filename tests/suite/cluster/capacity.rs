@@ -1,6 +1,7 @@
 use joinlab::data::{MINUTE, SECOND};
 
-use super::{Job, assert_near, assert_says};
+use super::{Job, assert_says};
+use crate::common::assert_near;
 
 #[test]
 fn a_hot_key_is_helped_by_salting_and_not_by_more_subtasks() {

@@ -1,6 +1,7 @@
 use joinlab::data::{MINUTE, SECOND};
 
-use super::{Job, assert_near, assert_says};
+use super::{Job, assert_says};
+use crate::common::assert_near;
 
 /// Far more orders than any of these lookups can take, for ten seconds.
 fn flood(rate: f64) -> Job {

@@ -87,11 +87,6 @@ impl Played {
 }
 
 #[track_caller]
-fn assert_near(actual: f64, expected: f64, tolerance: f64) {
-    assert!((actual / expected - 1.0).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
-}
-
-#[track_caller]
 fn assert_says(text: &str, part: &str) {
     assert!(text.contains(part), "“{text}” lacks “{part}”");
 }

@@ -4,7 +4,8 @@ use joinlab::engine::cluster::Outcome;
 use joinlab::protocol::text::english;
 use joinlab::workload::START;
 
-use super::{Job, assert_near, assert_says};
+use super::{Job, assert_says};
+use crate::common::assert_near;
 
 fn crashing() -> Job {
     Job::preset("crash-and-restore").with(&[("rate", 0.5)])

@@ -1,6 +1,7 @@
 use joinlab::data::{MINUTE, SECOND};
 
-use super::{Job, assert_near, assert_says};
+use super::{Job, assert_says};
+use crate::common::assert_near;
 
 const SPARSE: [(&str, f64); 1] = [("rate", 1.0)];
 

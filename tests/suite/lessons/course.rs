@@ -1,7 +1,6 @@
 //! What the course says is so, in both its languages.
 
 use std::collections::BTreeSet;
-use std::fs;
 
 use joinlab::data::prose::{Piece, paragraphs, unstressed};
 use joinlab::lesson::{Exam, Step};
@@ -9,10 +8,11 @@ use joinlab::protocol::text::english;
 use joinlab::scenario::Scenario;
 use toml::{Table, Value};
 
-use super::{file, fixtures, lesson, names};
+use super::{file, lesson, names};
+use crate::common::read_fixture;
 
 fn course(part: &str) -> Table {
-    fs::read_to_string(fixtures(&format!("course/{part}.toml"))).unwrap().parse().unwrap()
+    read_fixture(&format!("course/{part}.toml")).parse().unwrap()
 }
 
 fn list(value: &Value) -> &[Value] {

@@ -1,15 +1,12 @@
 //! A trainer's own lesson: its file, its mistakes and its link.
 
-use std::fs;
-use std::process::Command;
-
 use joinlab::lesson::Lesson;
 use joinlab::protocol::text::english;
 
-use super::fixtures;
+use crate::common::{command, fixtures, read_fixture};
 
 fn own() -> String {
-    fs::read_to_string(fixtures("frozen-lessons/v1.toml")).unwrap()
+    read_fixture("frozen-lessons/v1.toml")
 }
 
 fn refusal(from: &str, to: &str) -> String {
@@ -19,7 +16,7 @@ fn refusal(from: &str, to: &str) -> String {
 
 #[test]
 fn the_frozen_file_and_link_still_play() {
-    let link = fs::read_to_string(fixtures("frozen-lessons/v1.link")).unwrap();
+    let link = read_fixture("frozen-lessons/v1.link");
     let [linked, filed] = [Lesson::from_link(&link), Lesson::from_toml(&own())].map(Result::unwrap);
     linked.verify().unwrap();
     assert_eq!(linked.jobs(), filed.jobs());
@@ -28,7 +25,7 @@ fn the_frozen_file_and_link_still_play() {
 
 #[test]
 fn the_manual_shows_the_frozen_file() {
-    assert!(fs::read_to_string(fixtures("../docs/lessons.md")).unwrap().contains(&own()));
+    assert!(read_fixture("../docs/lessons.md").contains(&own()));
 }
 
 #[test]
@@ -76,8 +73,8 @@ fn no_secret_or_comment_enters_a_link() {
 
 #[test]
 fn the_command_prints_the_pages_with_their_figures_and_the_link() {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_joinlab"));
-    let run = command.arg("lesson").arg(fixtures("frozen-lessons/v1.toml")).args(["--base", "/lab/"]).output().unwrap();
+    let run =
+        command().arg("lesson").arg(fixtures("frozen-lessons/v1.toml")).args(["--base", "/lab/"]).output().unwrap();
     let printed = String::from_utf8(run.stdout).unwrap();
     assert!(run.status.success() && !printed.contains('{') && printed.contains("[x] No"), "{printed}");
     assert_eq!(printed.lines().last().unwrap(), format!("/lab/#{}", Lesson::link(&own()).unwrap()));

@@ -6,17 +6,14 @@ mod grading;
 mod recordings;
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use joinlab::lesson::Lesson;
 use joinlab::protocol::text::english;
 
-fn fixtures(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
-}
+use crate::common::{fixtures, read_fixture};
 
 fn file(name: &str) -> String {
-    fs::read_to_string(fixtures(&format!("lessons/{name}.toml"))).unwrap()
+    read_fixture(&format!("lessons/{name}.toml"))
 }
 
 fn lesson(name: &str) -> Lesson {

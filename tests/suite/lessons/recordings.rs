@@ -4,14 +4,14 @@
 //! delete their recordings. `docs/lessons.md` says how to record them again.
 
 use std::collections::BTreeMap;
-use std::process::Command;
 use std::{env, fs};
 
 use joinlab::data::json;
 use joinlab::scenario::Scenario;
 use joinlab::workload::Generator;
 
-use super::{fixtures, lesson, names};
+use super::{lesson, names};
+use crate::common::{command, fixtures};
 
 /// The recorder takes a checkpoint after each event, so a generated workload is thinned to about this many.
 /// One that spans too long for the lowest rate is cut off at twice as many.
@@ -83,8 +83,7 @@ fn the_recorded_cases_are_the_jobs_of_the_lessons() {
 fn the_engine_agrees_with_flink_on_them() {
     let mut faults = Vec::new();
     for name in cases().into_keys() {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_joinlab"));
-        let run = command.arg("replay").arg(fixtures("flink/lessons").join(&name)).arg("--check").output().unwrap();
+        let run = command().arg("replay").arg(fixtures("flink/lessons").join(&name)).arg("--check").output().unwrap();
         faults.extend((!run.status.success()).then(|| format!("{name}: {}", String::from_utf8_lossy(&run.stderr))));
     }
     assert!(faults.is_empty(), "{faults:#?}");

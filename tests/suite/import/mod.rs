@@ -14,8 +14,8 @@ use joinlab::scenario::{self, Scenario};
 use joinlab::workload::Generator;
 use joinlab::workload::import::File;
 
-const ORDERS: &str = include_str!("../../fixtures/samples/orders.csv");
-const PAYMENTS: &str = include_str!("../../fixtures/samples/payments.csv");
+const ORDERS: &str = include_str!("../../../fixtures/samples/orders.csv");
+const PAYMENTS: &str = include_str!("../../../fixtures/samples/payments.csv");
 
 struct Job {
     scenario: Scenario,
