@@ -48,8 +48,7 @@ impl Instant {
 
     pub fn finish(&mut self) -> Result<(), Failure> {
         self.scheduler.run_out_timers()?;
-        self.close(|_| true)?;
-        self.scheduler.run_out_timers()
+        self.close(|_| true)
     }
 
     pub fn source_at(&self, node: NodeId) -> Option<&Source> {

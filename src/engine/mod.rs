@@ -114,7 +114,7 @@ impl Engine {
         }
     }
 
-    /// Ends every stream with the maximum watermark, and lets processing-time windows and intervals run out.
+    /// Lets processing-time windows and intervals run out, and then ends every stream with the maximum watermark.
     pub fn finish(&mut self) -> Result<(), Failure> {
         match &mut self.job {
             Job::Instant(job) => job.finish(),

@@ -45,8 +45,7 @@ impl Bounds<'_> {
             let span = lower.operands[0].to(lower.operands[1]);
             return Err(Diagnostic::rejected(span, msg!("plan-rowtime-types", left = left, right = right), flink));
         }
-        // An equality stays, and becomes part of the key.
-        conditions.retain(|condition| test_of(condition).is_none_or(|test| test.comparison == Comparison::Equal));
+        conditions.retain(|condition| test_of(condition).is_none());
         let times = [lower.times[0], lower.times[1] - self.width];
         Ok(Some(Interval { clock, times, lower: lower.bound(), upper: upper.bound(), min_cleanup_interval }))
     }
