@@ -10,7 +10,7 @@ use crate::analysis::{Recorder, RowIndex, Sample, Story, View, main_join};
 use crate::data::{Message, Moment, text};
 use crate::msg;
 use crate::protocol::text::english;
-use crate::run::{Ending, Run};
+use crate::run::Run;
 
 /// A hot key has more rows than anyone reads.
 const MAX_STORIES: usize = 20;
@@ -33,7 +33,7 @@ pub fn run(args: &Args) -> Result {
     let sample = Sample::for_events(run.estimated_events(), None).with_key(&args.key);
     let recorder = Recorder::with_sample(run, sample).finish();
     let view = recorder.ledger().at(Moment::END);
-    if let Some(Ending::Stopped(why) | Ending::Failed(why)) = recorder.run().ending() {
+    if let Some(why) = recorder.run().problem() {
         eprintln!("{}", english(why));
     }
     view.ledger.cut_short().iter().for_each(|notice| eprintln!("{}", english(notice)));

@@ -31,6 +31,11 @@ pub fn format(value: &Value, ty: &DataType, zone: &TimeZone) -> Option<String> {
     })
 }
 
+/// The same as [`plain`], for people.
+pub fn plain_or_null(value: &Value) -> String {
+    plain(value).unwrap_or_else(|| "NULL".into())
+}
+
 /// A value as recordings of Flink hold it, which needs no type: timestamps are UTC with three decimals. `None` is NULL.
 pub fn plain(value: &Value) -> Option<String> {
     Some(match value {

@@ -6,7 +6,7 @@ use crate::analysis::{Ledger, Sample};
 use crate::data::{Map, Message, Moment, RowId, text};
 use crate::msg;
 use crate::plan::Plan;
-use crate::run::{Ending, Run, Target};
+use crate::run::{Run, Target};
 use crate::scenario::Scenario;
 
 /// A lesson is run again at every step and every edit, so it has to be small.
@@ -40,10 +40,7 @@ impl Trial {
     /// Takes up to `max_steps` steps. True if it is there.
     pub fn advance(&mut self, target: Target, max_steps: u64) -> Result<bool, Message> {
         let arrived = self.run.advance_to(target, max_steps, &mut |step| self.ledger.record(&step));
-        match (self.run.ending(), self.ledger.cut_short()) {
-            (Some(Ending::Stopped(cause) | Ending::Failed(cause)), _) => Err(cause.clone()),
-            (_, cut_short) => cut_short.map_or(Ok(arrived), Err),
-        }
+        self.run.problem().cloned().or(self.ledger.cut_short()).map_or(Ok(arrived), Err)
     }
 
     pub fn columns(&self) -> Vec<String> {

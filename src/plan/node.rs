@@ -178,6 +178,11 @@ pub enum AggregateFunction {
 }
 
 impl Plan {
+    /// The joins, each with the name that settings and scenario files know it by.
+    pub fn named_joins(&self) -> impl Iterator<Item = (String, NodeId, &Join)> {
+        self.joins().zip(1..).map(|((node, join), number)| (format!("join{number}"), node, join))
+    }
+
     /// The joins from the sources to the sink.
     pub fn joins(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Join)> {
         self.nodes.iter().enumerate().filter_map(|(id, node)| match &node.op {

@@ -24,7 +24,7 @@ impl Default for Limits {
             rows_held: 5_000_000,
             bytes_held: 500 << 20,
             rows_out: 200_000_000,
-            pairs: 2_000_000_000,
+            pairs: 500_000_000,
         }
     }
 }

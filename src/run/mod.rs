@@ -17,7 +17,7 @@ use std::rc::Rc;
 pub use digest::Digest;
 pub use latency::Percentiles;
 pub use limits::Limits;
-pub use player::{NodeSample, Partitions, Player, Sample};
+pub use player::{Partitions, Player, Sample};
 pub use strain::ClusterTotals;
 pub use totals::Totals;
 
@@ -154,6 +154,11 @@ impl Run {
 
     pub fn ending(&self) -> Option<&Ending> {
         self.ending.as_ref()
+    }
+
+    /// Why it ended early, if it did.
+    pub fn problem(&self) -> Option<&Message> {
+        if let Some(Ending::Stopped(cause) | Ending::Failed(cause)) = &self.ending { Some(cause) } else { None }
     }
 
     pub fn estimated_events(&self) -> u64 {

@@ -10,7 +10,7 @@ use crate::analysis::{self, Ledger, Sample};
 use crate::data::{Moment, ProcTime};
 use crate::plan::NodeId;
 use crate::protocol::{self, Direction, Frame, Gauge, Landmark, Look, Picture, Reply, Seek};
-use crate::run::{Ending, Player, Target};
+use crate::run::{Player, Target};
 
 pub const END: Target = Target::Moment(Moment::END);
 
@@ -151,10 +151,7 @@ impl Simulation {
             events: [run.position().events, head.position().events],
             at_end: target == END || run.ending().is_some(),
             complete: self.complete,
-            ending: head.ending().and_then(|ending| match ending {
-                Ending::Drained => None,
-                Ending::Stopped(cause) | Ending::Failed(cause) => Some(cause.clone()),
-            }),
+            ending: head.problem().cloned(),
             join,
             figures: figures::all(view, engine, join, &totals),
             timeline: scene.timeline(),

@@ -207,7 +207,7 @@ impl Scene<'_> {
                 None => (now.0 as f64, false),
             }
         });
-        let key = text::plain(&input.key).unwrap_or_else(|| "NULL".into());
+        let key = text::plain_or_null(&input.key);
         let (time, arrival) = (input.time.map(|time| time.0 as f64), input.arrival.0 as f64);
         Mark { id: input.id, lane, rank, key, time, arrival, fate: self.fate(row), held, dimmed }
     }

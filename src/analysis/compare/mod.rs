@@ -20,7 +20,7 @@ use crate::data::{Message, Millis, Moment, SECOND, Variant};
 use crate::engine::Counters;
 use crate::msg;
 use crate::plan::{self, Plan, settings};
-use crate::run::{Ending, Run};
+use crate::run::Run;
 use crate::scenario::Scenario;
 use crate::sql::apply;
 use crate::workload::{Duration, Field};
@@ -124,7 +124,7 @@ impl Contender {
 
     /// Why the run ended early, if it did.
     pub fn problem(&self) -> Option<&Message> {
-        if let Some(Ending::Stopped(cause) | Ending::Failed(cause)) = self.run.ending() { Some(cause) } else { None }
+        self.run.problem()
     }
 
     /// Whether all its rows were kept, so that they can be compared.

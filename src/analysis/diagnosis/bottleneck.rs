@@ -42,8 +42,7 @@ pub fn find(engine: &Engine, spell: &Spell) -> Option<Diagnosis> {
             ("saturated", msg!("diagnosis-saturated", chain = name, subtasks = all.len(), busy = busy, rate = rate))
         }
         Some((key, share)) => {
-            let (key, share, others) =
-                (text::plain(&key).unwrap_or_else(|| "NULL".into()), Arg::Share(share), Arg::Share(others));
+            let (key, share, others) = (text::plain_or_null(&key), Arg::Share(share), Arg::Share(others));
             let cause = msg!(
                 "diagnosis-hot-key",
                 chain = name,

@@ -9,7 +9,7 @@ use super::compare::as_sql;
 use crate::data::{Api, Arg, Message, Row};
 use crate::msg;
 use crate::plan::{Feed, Op, Plan};
-use crate::run::{Ending, Run, Step};
+use crate::run::{Run, Step};
 use crate::scenario::Scenario;
 use data::{DataFile, Folded};
 
@@ -99,10 +99,7 @@ fn record(mut run: Run, plan: &Plan) -> Result<(Vec<DataFile<'_>>, Folded), Mess
             return Err(msg!("export-too-many-bytes", limit = Arg::Bytes(MAX_BYTES as f64)));
         }
     }
-    match run.ending() {
-        Some(Ending::Stopped(cause) | Ending::Failed(cause)) => Err(cause.clone()),
-        _ => Ok((tables, result)),
-    }
+    run.problem().cloned().map_or(Ok((tables, result)), Err)
 }
 
 /// The paragraphs of the README.

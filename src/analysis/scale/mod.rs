@@ -18,7 +18,7 @@ pub use meter::{ENOUGH_ROWS, Meter};
 pub use sample::{EVENTS, Sample};
 
 use crate::data::{Message, Projection};
-use crate::run::{Ending, Run};
+use crate::run::Run;
 use crate::scenario::Scenario;
 
 /// Projects one scenario, in slices.
@@ -38,11 +38,7 @@ impl Projector {
     /// Takes up to `max_steps` steps. The answer comes once the period is over, or the run has ended short of it.
     pub fn advance(&mut self, max_steps: u64) -> Option<Result<Projection, Message>> {
         self.run.advance(max_steps, &mut |step| self.meter.record(&step));
-        match self.run.ending() {
-            _ if self.meter.is_complete() => Some(Ok(self.meter.project())),
-            Some(Ending::Stopped(cause) | Ending::Failed(cause)) => Some(Err(cause.clone())),
-            _ => None,
-        }
+        if self.meter.is_complete() { Some(Ok(self.meter.project())) } else { self.run.problem().cloned().map(Err) }
     }
 
     pub fn progress(&self) -> f64 {

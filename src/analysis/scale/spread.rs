@@ -42,7 +42,7 @@ impl LargeKeys {
         (0..groups).for_each(|group| shares[(group * subtasks / groups) as usize] += rest / f64::from(groups));
         large.iter().for_each(|(_, subtask, share)| shares[*subtask as usize] += share);
         let hot = large.into_iter().take_while(|(.., share)| *share >= HOT).take(NAMED);
-        let named = |(key, subtask, share)| HotKey { key: text::plain(key).unwrap_or("NULL".into()), share, subtask };
+        let named = |(key, subtask, share)| HotKey { key: text::plain_or_null(key), share, subtask };
         (shares, hot.map(named).collect())
     }
 }

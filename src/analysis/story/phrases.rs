@@ -44,7 +44,7 @@ pub fn describe_watermark(engine: &Engine, node: NodeId) -> Message {
 pub fn describe_answer(rows: &[Row], other: &[Row], columns: &[Column]) -> Message {
     let values = |row: &Row| {
         let differs = |at: &usize| other.len() != 1 || rows.len() != 1 || other[0][*at] != row[*at];
-        let cell = |at: usize| format!("{} = {}", columns[at].name, text::plain(&row[at]).as_deref().unwrap_or("NULL"));
+        let cell = |at: usize| format!("{} = {}", columns[at].name, text::plain_or_null(&row[at]));
         (0..columns.len()).filter(differs).map(cell).collect::<Vec<_>>().join(", ")
     };
     match rows {

@@ -9,7 +9,7 @@ use crate::data::tuning::{Figures, Metric};
 use crate::data::{LookupLoad, Message, Moment, TableId};
 use crate::msg;
 use crate::plan::Plan;
-use crate::run::{Ending, Run};
+use crate::run::Run;
 
 pub struct Trial {
     /// To start again from, should the ledger need a coarser sample.
@@ -81,7 +81,7 @@ pub fn figures(
     rated: impl Iterator<Item = (bool, f64)>,
     daily: f64,
 ) -> Result<Figures, Message> {
-    if let Some(Ending::Stopped(why) | Ending::Failed(why)) = run.ending() {
+    if let Some(why) = run.problem() {
         return Err(why.clone());
     }
     let (totals, projection) = (run.totals(), meter.project());

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::clock::{Nanos, millis, nanos};
-use super::{Cluster, Spread, named_joins};
+use super::{Cluster, Spread};
 use crate::data::{Api, Draw, Message, ProcTime, Side};
 use crate::msg;
 use crate::plan::runtime::{Backend, Runtime};
@@ -147,7 +147,7 @@ impl Layout {
 
     /// The input to copy, and to how many subtasks.
     fn spread(&self, node: NodeId, width: usize) -> Result<Option<(Side, usize)>, Message> {
-        let Some((name, _, join)) = named_joins(&self.plan).find(|(_, id, _)| *id == node) else { return Ok(None) };
+        let Some((name, _, join)) = self.plan.named_joins().find(|(_, id, _)| *id == node) else { return Ok(None) };
         let Some(&Spread { salts, broadcast, copied }) = self.spec.joins.get(&name) else { return Ok(None) };
         if salts == 1 && !broadcast {
             return Ok(None);

@@ -5,7 +5,6 @@
 use std::collections::BTreeMap;
 
 use crate::data::{Duration, MINUTE, SECOND, Side};
-use crate::plan::{Join, NodeId, Plan};
 use crate::with_defaults;
 
 with_defaults! {
@@ -77,9 +76,4 @@ with_defaults! {
         from: Duration = Duration(MINUTE),
         length: Duration = Duration(0),
     }
-}
-
-/// A plan's joins, each with its name in [`Cluster::joins`].
-pub fn named_joins(plan: &Plan) -> impl Iterator<Item = (String, NodeId, &Join)> {
-    plan.joins().zip(1..).map(|((node, join), number)| (format!("join{number}"), node, join))
 }

@@ -9,7 +9,7 @@ use crate::sql::{Edit, Span, interval_literal, parse_expression, walk};
 
 pub fn bounds<'a>(plan: &'a Plan, sql: &'a str) -> Vec<Setting<'a>> {
     let mut settings = Vec::new();
-    for (number, (node, join)) in (1..).zip(plan.joins()) {
+    for (join_name, node, join) in plan.named_joins() {
         let Strategy::Interval(interval) = &join.strategy else { continue };
         let [left, right] = &join.written.names;
         let (lower, upper) = (&interval.lower, &interval.upper);
@@ -28,7 +28,7 @@ pub fn bounds<'a>(plan: &'a Plan, sql: &'a str) -> Vec<Setting<'a>> {
             ),
         ] {
             let write = Box::new(move |new: Option<i64>| move_bound(sql, interval, kind, new.unwrap_or(0) - value));
-            let id = format!("join{number}.{name}");
+            let id = format!("{join_name}.{name}");
             settings.push(Setting {
                 id,
                 kind,

@@ -22,13 +22,13 @@ fn job_setting<'a>(plan: &'a Plan, sql: &'a str, id: &str, key: &'a str, kind: K
 pub fn state_ttls<'a>(plan: &'a Plan, sql: &'a str) -> Vec<Setting<'a>> {
     let mut settings =
         vec![job_setting(plan, sql, "state-ttl", "table.exec.state.ttl", Kind::StateTtl, msg!("setting-state-ttl"))];
-    for (number, (node, join)) in (1..).zip(plan.joins()).filter(|(_, (_, join))| !join.written.is_subquery) {
+    for (join_name, node, join) in plan.named_joins().filter(|(.., join)| !join.written.is_subquery) {
         let Strategy::Regular(regular) = &join.strategy else { continue };
         let Some(select) = walk::select_around(&plan.statements, join.written.keyword) else { continue };
         for (side, name) in [(Side::Left, "left"), (Side::Right, "right")] {
             let Some(alias) = &join.written.aliases[side] else { continue };
             settings.push(Setting {
-                id: format!("join{number}.{name}-ttl"),
+                id: format!("{join_name}.{name}-ttl"),
                 kind: Kind::InputTtl(side),
                 owner: Owner::Node(node),
                 label: msg!("setting-input-ttl", table = &join.written.names[side]),

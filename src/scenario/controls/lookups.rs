@@ -4,7 +4,7 @@ use super::Panel;
 use crate::data::KnobGroup::Lookups;
 use crate::data::text::format_duration;
 use crate::data::{Duration, HOUR, SECOND, SHARE, Scale, Side, TIME, Unit};
-use crate::engine::cluster::{Cluster, Database, named_joins};
+use crate::engine::cluster::{Cluster, Database};
 use crate::msg;
 use crate::plan::runtime::{LookupMode, MAX_RETRIES};
 use crate::plan::settings::options;
@@ -17,7 +17,7 @@ const RETRY: [&str; 4] = ["retry-predicate", "retry-strategy", "fixed-delay", "m
 impl Panel<'_> {
     pub fn lookups(&mut self, cluster: &mut Cluster) {
         let mut seen = Vec::new();
-        for (name, node, join) in named_joins(self.plan) {
+        for (name, node, join) in self.plan.named_joins() {
             let Some(mode) = self.runtime.lookups.get(&node) else { continue };
             let table = &self.plan.tables[mode.table].name;
             let database = cluster.databases.entry(table.clone()).or_default();

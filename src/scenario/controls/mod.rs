@@ -8,7 +8,7 @@ mod watermarks;
 use super::Scenario;
 use crate::data::text::format_duration;
 use crate::data::{Duration, Knob, KnobGroup, Message, Visitor, Walk};
-use crate::engine::cluster::{Cluster, named_joins};
+use crate::engine::cluster::Cluster;
 use crate::msg;
 use crate::plan::Plan;
 use crate::plan::runtime::Runtime;
@@ -73,7 +73,7 @@ impl Panel<'_> {
 
 /// Whether it names one of the job's joins, or a table that it looks up.
 pub(super) fn is_part(plan: &Plan, name: &str) -> bool {
-    named_joins(plan)
+    plan.named_joins()
         .any(|(own, _, join)| own == name || join.lookup().is_some_and(|it| plan.tables[it.table].name == name))
 }
 

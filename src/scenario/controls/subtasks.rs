@@ -3,7 +3,7 @@
 use super::Panel;
 use crate::data::KnobGroup::{Capacity, Subtasks};
 use crate::data::{Duration, MINUTE, Scale, Side, TIME, Unit};
-use crate::engine::cluster::{Cluster, MAX_SUBTASKS, Spread, named_joins, replicable};
+use crate::engine::cluster::{Cluster, MAX_SUBTASKS, Spread, replicable};
 use crate::msg;
 use crate::plan::runtime::{BACKEND, Backend, MINI_BATCH, MINI_BATCH_LATENCY, MINI_BATCH_SIZE};
 use crate::plan::settings::options;
@@ -26,7 +26,7 @@ impl Panel<'_> {
             self.set(if is_set { key } else { "parallelism.default" }, parallelism);
         }
         self.walk.knob("task_managers", &mut cluster.task_managers, SUBTASKS, msg!("cluster-task-managers"));
-        for (name, node, join) in named_joins(self.plan) {
+        for (name, node, join) in self.plan.named_joins() {
             self.spread(&name, node, join, cluster.joins.entry(name.clone()).or_default());
             self.another_key(&name, node, join);
         }

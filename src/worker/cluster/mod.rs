@@ -9,7 +9,7 @@ use super::work::Sound;
 use crate::analysis::diagnosis::{Shares, Spell, chain_name};
 use crate::data::{Arg, Message, Moment, Unit, roughly, text};
 use crate::engine::Engine;
-use crate::engine::cluster::{Load, LookupStatus, Status, named_joins};
+use crate::engine::cluster::{Load, LookupStatus, Status};
 use crate::msg;
 use crate::plan::{NodeId, Op, Plan};
 use crate::protocol::Figure;
@@ -102,12 +102,11 @@ fn node_facts(sound: &Sound, engine: &Engine, node: NodeId, status: &Status) -> 
         _ => {}
     }
     let keys = engine.hot_keys(node, 3).into_iter().filter(|(_, share)| *share >= WARM);
-    let keys = keys.map(|(key, share)| {
-        msg!("cluster-key-share", key = text::plain(&key).unwrap_or_else(|| "NULL".into()), share = Arg::Share(share))
-    });
+    let keys =
+        keys.map(|(key, share)| msg!("cluster-key-share", key = text::plain_or_null(&key), share = Arg::Share(share)));
     let keys = keys.reduce(|list, key| msg!("cluster-list", list = list, item = key));
     facts.extend(keys.map(|keys| ("keys", msg!("cluster-fact-keys", keys = keys))));
-    let join = named_joins(plan).find(|(_, join, _)| *join == node);
+    let join = plan.named_joins().find(|(_, join, _)| *join == node);
     let spread = join.and_then(|(name, ..)| sound.scenario.cluster.as_ref()?.joins.get(&name));
     facts.extend(spread.and_then(|spread| match spread.broadcast {
         true => Some(("caveat", msg!("cluster-fact-broadcast"))),

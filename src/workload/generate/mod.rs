@@ -88,8 +88,7 @@ impl Generator {
         let mut read: Vec<_> = (0..plan.tables.len()).filter(|table| plan.reads(*table)).collect();
         read.sort_by_key(|table| {
             let (name, feed) = (&plan.tables[*table].name, plan.tables[*table].feed);
-            let is_dimension = workload.tables.get(name).is_some_and(|spec| spec.population.is_some());
-            (feed != Feed::Database, !is_dimension, workload.ancestry(name).count(), name)
+            (feed != Feed::Database, !workload.is_dimension(name), workload.ancestry(name).count(), name)
         });
         let streams =
             read.into_iter().zip(0..).map(|(table, position)| Stream::new(workload, plan, &shared, table, position));

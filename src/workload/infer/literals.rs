@@ -47,7 +47,7 @@ impl<'a> Literals<'a> {
         let ExprKind::Call(func, args) = &expr.kind else { return };
         match (func, args.as_slice()) {
             (Func::Compare(comparison), [a, b]) => {
-                let comparison = if negated { opposite(*comparison) } else { *comparison };
+                let comparison = if negated { comparison.negated() } else { *comparison };
                 self.note(&sources(a, columns), comparison, literal(b).cloned());
                 self.note(&sources(b, columns), comparison.mirrored(), literal(a).cloned());
             }
@@ -150,9 +150,4 @@ fn sources(expr: &Expr, columns: &[Column]) -> Vec<SourceColumn> {
         Func::Other(builtin) if ["UPPER", "LOWER", "TRIM", "IFNULL"].contains(&builtin.name()) => inner,
         _ => Vec::new(),
     }
-}
-
-fn opposite(comparison: Comparison) -> Comparison {
-    use Comparison::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
-    [NotEqual, Equal, GreaterOrEqual, Greater, LessOrEqual, Less][comparison as usize]
 }
