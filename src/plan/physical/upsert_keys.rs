@@ -75,7 +75,11 @@ impl Planner<'_> {
                 let primary = &self.tables[lookup.table].primary_key;
                 let fixed = join.keys[Side::Right].iter().copied().chain(lookup.constants.iter().map(|(at, _)| *at));
                 let unique = !primary.is_empty() && contains(&fixed.collect::<Vec<_>>(), primary);
-                [(self.upsert_keys(&inputs[0]), false), (Vec::new(), unique)]
+                let place = |at: &usize| lookup.calc.select.iter().position(|expr| expr.as_column() == Some(*at));
+                let found = primary.iter().map(place).collect::<Option<Vec<_>>>().filter(|_| unique);
+                let probes = self.upsert_keys(&inputs[0]);
+                let probes_once = probes.iter().any(|key| contains(&join.keys[Side::Left], key));
+                [(probes, probes_once), (Vec::from_iter(found), unique)]
             }
             None if join.kind.is_filter() => return shuffled(Side::Left).0,
             None => Side::BOTH.map(shuffled),
