@@ -67,7 +67,11 @@ def top_one(script: Script, draw: Draw, rows: Relation) -> Relation:
     if not rows.ordered or not order:
         # Ties would go to whichever row hash order sends first. And unless the order is one column, descending,
         # Flink 2 retracts nothing, so that the rows that led for a moment would show.
-        parts = [f"COALESCE(CAST({column.sql} AS STRING), '')" for column in rows.all("number")[:1] + rows.identity]
+        columns = rows.all("number")[:1] + rows.identity
+        if rows.updates:
+            # A join that stores PROCTIME() misses retractions, and so keeps several versions of one row.
+            columns += [column for column in rows.columns if column.role not in ("proctime", "other")]
+        parts = [f"COALESCE(CAST({column.sql} AS STRING), '')" for column in dict.fromkeys(columns)]
         order = [f"CONCAT_WS('|', {', '.join(parts)}) DESC"]
     query, result = row_number(script, draw, rows, partition_key(draw, rows), ", ".join(order))
     script.features.add("top-1")

@@ -25,7 +25,7 @@ const ROUNDS: usize = 5;
 /// The tree as Flink's logical rules leave it, and the joins that they have removed.
 pub fn optimize(rel: Rel, tables: &[Table], config: &Config) -> Checked<(Rel, Vec<Written>)> {
     let mut remover = remove::Remover { tables, flink: config.flink, joins: Vec::new() };
-    let rel = remover.run(semi_first::semi_joins_first(place_filters(rel, config)?, tables));
+    let rel = remover.run(place_filters(rel, config)?);
     // The `HAVING` of an aggregate that has gone is a plain filter.
     Ok((push_down::push_down(rel, Vec::new(), config)?, remover.joins))
 }

@@ -1,5 +1,7 @@
-//! Takes out the joins and aggregates that cannot change the result. They can change the changelog, and keep state.
+//! The rewrites that depend on which columns are read. Most take out a join or an aggregate that cannot change the
+//! result, though it would change the changelog and keep state.
 
+use super::semi_first::semi_join_first;
 use super::transpose::group_first;
 use super::unique::{Columns, has_one_partner, is_unique, split};
 use crate::data::{Side, Value};
@@ -75,7 +77,7 @@ impl Remover<'_> {
                     }
                     return self.visit(without(rel, idle), used);
                 }
-                let read = join.condition.iter().flat_map(Expr::columns).chain(used.columns).collect();
+                let read = join.condition.iter().flat_map(Expr::columns).chain(used.columns.clone()).collect();
                 let mut read = split(&read, width);
                 if let Strategy::Temporal { times } = join.strategy {
                     read.iter_mut().zip(times).for_each(|(read, time)| read.extend([time]));
@@ -86,7 +88,7 @@ impl Remover<'_> {
             _ => rel.inputs.iter().map(|input| Use::of(0..input.columns.len())).collect(),
         };
         rel.inputs = rel.inputs.into_iter().zip(below).map(|(input, used)| self.visit(input, used)).collect();
-        rel
+        semi_join_first(&rel, &used.columns, self.tables).unwrap_or(rel)
     }
 }
 

@@ -2,17 +2,14 @@
 //! that seems cheaper.
 
 use super::cost::estimate;
+use super::unique::{Columns, split};
 use crate::data::Side;
 use crate::plan::rel::Rel;
 use crate::plan::{Expr, JoinType, Op, Strategy, Table};
 
-pub fn semi_joins_first(mut rel: Rel, tables: &[Table]) -> Rel {
-    rel.inputs = rel.inputs.into_iter().map(|input| semi_joins_first(input, tables)).collect();
-    moved_down(&rel, tables).unwrap_or(rel)
-}
-
-/// Each step down is judged alone, since equivalent trees share one estimate of their rows.
-fn moved_down(rel: &Rel, tables: &[Table]) -> Option<Rel> {
+/// `used` are the columns that are read above. Each step down is judged alone, since equivalent trees
+/// share one estimate of their rows.
+pub fn semi_join_first(rel: &Rel, used: &Columns, tables: &[Table]) -> Option<Rel> {
     let (Op::Join(semi), [rows, subquery]) = (&rel.op, &rel.inputs[..]) else { return None };
     let (select, joined) = match &rows.op {
         Op::Calc(calc) if calc.filter.is_none() => (calc.select.clone(), &rows.inputs[0]),
@@ -26,6 +23,8 @@ fn moved_down(rel: &Rel, tables: &[Table]) -> Option<Rel> {
     let condition = semi.condition.as_ref().filter(|condition| !condition.reads_only(0..width))?;
     let read = condition.columns().into_iter().filter_map(|at| select.get(at));
     let read: Vec<_> = read.map(Expr::as_column).collect::<Option<_>>()?;
+    // It passes only a projection that computes nothing.
+    let passed = used.iter().map(|at| select[*at].as_column()).collect::<Option<Vec<_>>>()?;
     let side = if *read.first()? < left_width { Side::Left } else { Side::Right };
     let (start, input) = ([0, left_width][side], &joined.inputs[side as usize]);
     if !read.iter().all(|at| (start..start + input.columns.len()).contains(at)) {
@@ -41,7 +40,8 @@ fn moved_down(rel: &Rel, tables: &[Table]) -> Option<Rel> {
     if estimate(&joined, tables).cpu >= estimate(rel, tables).cpu {
         return None;
     }
-    if let Some(further) = moved_down(&joined.inputs[side as usize], tables) {
+    let used = passed.into_iter().chain(join.condition.iter().flat_map(Expr::columns)).collect();
+    if let Some(further) = semi_join_first(&joined.inputs[side as usize], &split(&used, left_width)[side], tables) {
         joined.inputs[side as usize] = further;
     }
     Some(joined.project(select.into_iter().zip(rows.columns.clone()).collect()))
