@@ -54,8 +54,8 @@ def partition_key(draw: Draw, rows: Relation) -> list[Column]:
 def deduplicated(script: Script, draw: Draw, rows: Relation) -> Relation:
     time, direction = rows.first(draw.pick("clock", ["time", "proctime"])), draw.pick("direction", ["DESC", "ASC"])
     query, result = row_number(script, draw, rows, partition_key(draw, rows), f"{time.sql} {direction}")
-    # On a plain timestamp, Flink plans it as a top-1.
-    script.features.add("deduplication" if rows.timed else "top-1")
+    # On a plain timestamp or an input that updates, Flink plans it as a top-1.
+    script.features.add("deduplication" if rows.timed and not rows.updates else "top-1")
     updates = direction == "DESC" or time.role == "time" or rows.updates
     # Keep-first on event time holds rows back, and the watermark then releases those of many keys at once.
     ordered = rows.ordered and (direction == "DESC" or time.role == "proctime")
