@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::data::Millis;
+use crate::data::{Millis, StandIn};
 use crate::sql::ast::Property;
 
 /// The Flink release to imitate.
@@ -16,19 +16,6 @@ pub enum FlinkVersion {
     #[default]
     #[serde(rename = "2.3")]
     V2_3,
-}
-
-/// What to do in place of a function that JoinLab does not know, such as a user's own.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum StandIn {
-    /// Returns its first argument.
-    #[default]
-    PassThrough,
-    /// Returns this SQL literal, such as `'gold'` or `42`.
-    Constant(String),
-    /// Returns TRUE for this share of its distinct arguments.
-    FilterShare(f64),
 }
 
 /// What planning needs beside the script.

@@ -21,7 +21,7 @@ mod table;
 mod window;
 
 pub use compile::compile;
-pub use config::{Config, FlinkVersion, Options, StandIn};
+pub use config::{Config, FlinkVersion, Options};
 pub use datastream::{ALLOWED_LATENESS, API};
 pub use expr::{Comparison, Expr, ExprKind, Func};
 pub use join::*;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::cluster::{Diagnosis, Overview};
-use crate::data::{Fate, Message, Outcome, RowId, TableId, Unit};
+use crate::data::{Fate, Landmark, Message, Outcome, RowId, TableId, Unit};
 
 /// The order in which a density bar stacks its rows, from the bottom.
 pub const OUTCOMES: [Outcome; 4] = [Outcome::Lost, Outcome::Joined, Outcome::Waiting, Outcome::Unjoined];
@@ -33,13 +33,6 @@ pub struct Frame {
     pub landmarks: [Vec<Landmark>; 2],
     /// Of all that has reached the sink.
     pub digest: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Landmark {
-    Retraction,
-    LateRow,
-    Eviction,
 }
 
 /// A headline figure.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Slider;
-use crate::data::{Api, KnobGroup, Message};
+use crate::data::{Api, KnobGroup, Message, StandIn};
 
 /// A range of the SQL in UTF-16 code units, as the editor counts.
 pub type Place = [u32; 2];
@@ -71,14 +71,6 @@ pub enum Level {
     Unsupported,
     Warning,
     Note,
-}
-
-/// What runs in place of an unknown function.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum StandIn {
-    PassThrough,
-    Constant(String),
-    FilterShare(f64),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

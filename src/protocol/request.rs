@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::compare::{Comparison, Lineup};
 use super::import;
 use super::inspector::{Answer, Query};
-use super::{Chart, Frame, Job, Landmark, StandIn, tune};
-use crate::data::{Api, Message, Projection, RowId, TableId, Variant};
+use super::{Chart, Frame, Job, tune};
+use crate::data::{Api, Landmark, Message, Projection, RowId, StandIn, TableId, Variant};
 
 /// Names the source that a program was built from. The page refuses a worker of another build.
 pub const BUILD: &str = env!("JOINLAB_BUILD");

@@ -20,11 +20,11 @@ pub use presets::{Preset, preset, presets};
 pub use secrets::redact;
 pub use volume::Volume;
 
-use crate::data::{Message, Moment, RowId, Variant};
+use crate::data::{Message, Moment, RowId, StandIn, Variant};
 use crate::engine::cluster::Cluster;
 use crate::msg;
 use crate::plan::runtime::Runtime;
-use crate::plan::{self, FlinkVersion, Options, Plan, StandIn};
+use crate::plan::{self, FlinkVersion, Options, Plan};
 use crate::sql::Checked;
 use crate::workload::{Workload, is_default};
 

@@ -6,7 +6,7 @@
 use regex_lite::{Captures, Regex};
 
 use super::Scenario;
-use crate::plan::StandIn;
+use crate::data::StandIn;
 use crate::workload::{Field, Stated};
 
 const MASK: &str = "******";

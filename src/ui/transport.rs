@@ -6,8 +6,9 @@ use super::parts::{Icon, glyph, icon, icon_button, range, select};
 use super::scale::clock;
 use super::state::{Action, State, on};
 use super::text::{figure, say, t};
+use crate::data::Landmark;
 use crate::protocol::cluster::Diagnosis;
-use crate::protocol::{Direction, Figure, Frame, Job, Landmark, Seek, quantity};
+use crate::protocol::{Direction, Figure, Frame, Job, Seek, quantity};
 
 const SPEEDS: [f64; 6] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0];
 const SCRUB_STEPS: usize = 500;

@@ -33,7 +33,7 @@ pub fn describe(work: &Work) -> Job {
         advice: sound.filter(|_| work.problem.is_none()).map(advise).unwrap_or_default(),
         stand_ins: stand_ins
             .iter()
-            .map(|name| (name.clone(), chosen.get(name).cloned().unwrap_or_default().into()))
+            .map(|name| (name.clone(), chosen.get(name).cloned().unwrap_or_default()))
             .collect(),
         joins: sound.map(joins).unwrap_or_default(),
         api: sound.and_then(|sound| sound.plan().sole_join()).map(|join| join.api),

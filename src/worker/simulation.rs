@@ -7,9 +7,9 @@ use super::work::Sound;
 use super::{charts, cluster, figures, timeline};
 use crate::analysis::diagnosis::Diagnosis;
 use crate::analysis::{self, Ledger, Sample};
-use crate::data::{Moment, ProcTime};
+use crate::data::{Landmark, Moment, ProcTime};
 use crate::plan::NodeId;
-use crate::protocol::{self, Direction, Frame, Gauge, Landmark, Look, Picture, Reply, Seek};
+use crate::protocol::{self, Direction, Frame, Gauge, Look, Picture, Reply, Seek};
 use crate::run::{Player, Target};
 
 pub const END: Target = Target::Moment(Moment::END);
@@ -20,12 +20,6 @@ const SLICE: u64 = 500;
 const PROGRESS: u32 = 40;
 /// Slices between pictures of an unfinished run. A shorter run is shown only whole, so that a slider does not flicker.
 const PATIENCE: u32 = 400;
-
-const LANDMARKS: [(Landmark, analysis::Landmark); 3] = [
-    (Landmark::Retraction, analysis::Landmark::Retraction),
-    (Landmark::LateRow, analysis::Landmark::LateRow),
-    (Landmark::Eviction, analysis::Landmark::Eviction),
-];
 
 pub struct Simulation {
     pub sound: Rc<Sound>,
@@ -105,12 +99,12 @@ impl Simulation {
             Seek::Step(Direction::Back) => Target::Event(events.saturating_sub(1)),
             Seek::Jump(direction, landmark) => {
                 let from = if let Target::Moment(moment) = last { moment } else { cursor };
-                Target::Moment(self.find(from, direction, LANDMARKS.into_iter().find(|it| it.0 == landmark)?.1)?)
+                Target::Moment(self.find(from, direction, landmark)?)
             }
         })
     }
 
-    fn find(&self, from: Moment, direction: Direction, landmark: analysis::Landmark) -> Option<Moment> {
+    fn find(&self, from: Moment, direction: Direction, landmark: Landmark) -> Option<Moment> {
         let view = self.ledger.at(from);
         if direction == Direction::Forward { view.next(landmark) } else { view.previous(landmark) }
     }
@@ -137,11 +131,7 @@ impl Simulation {
             Gauge { rows_in, rows_out: counters.rows_out, watermark: engine.watermark(node).into(), state_rows }
         };
         let leads = |direction| {
-            LANDMARKS
-                .into_iter()
-                .filter(|it| self.find(view.moment, direction, it.1).is_some())
-                .map(|it| it.0)
-                .collect()
+            Landmark::ALL.into_iter().filter(|it| self.find(view.moment, direction, *it).is_some()).collect()
         };
         let (series, moment) = (self.player.series(), if run.ending().is_some() { Moment::END } else { run.moment() });
         let diagnosis = Diagnosis::of(series, moment, engine, &self.sound.scenario.workload);

@@ -7,8 +7,8 @@ use super::{compare, job, projection};
 use crate::analysis::compare::run_as;
 use crate::data::{EventTime, Message, ProcTime, RowId, Variant};
 use crate::msg;
-use crate::plan::{self, Plan, settings};
-use crate::protocol::{Change, Remark, StandIn};
+use crate::plan::{Plan, settings};
+use crate::protocol::{Change, Remark};
 use crate::run::Run;
 use crate::scenario::{CLUSTER, Scenario};
 use crate::sql;
@@ -100,7 +100,7 @@ impl Work {
             Change::Api(api) => next.sql = run_as(&next, plan?, api)?,
             Change::StandIn(function, stand_in) => {
                 next.stand_ins.retain(|name, _| name.to_uppercase() != function);
-                next.stand_ins.insert(function, stand_in.into());
+                next.stand_ins.insert(function, stand_in);
             }
             Change::Seed(seed) => next.seed = seed,
             Change::Infer => next.workload = Workload::default(),
@@ -144,24 +144,4 @@ fn slide(scenario: &mut Scenario, plan: &Plan, id: &str, value: Option<f64>) -> 
         None => scenario.workload.set(plan, id, value.unwrap_or_default())?,
     }
     Ok(())
-}
-
-impl From<StandIn> for plan::StandIn {
-    fn from(stand_in: StandIn) -> Self {
-        match stand_in {
-            StandIn::PassThrough => Self::PassThrough,
-            StandIn::Constant(literal) => Self::Constant(literal),
-            StandIn::FilterShare(share) => Self::FilterShare(share),
-        }
-    }
-}
-
-impl From<plan::StandIn> for StandIn {
-    fn from(stand_in: plan::StandIn) -> Self {
-        match stand_in {
-            plan::StandIn::PassThrough => Self::PassThrough,
-            plan::StandIn::Constant(literal) => Self::Constant(literal),
-            plan::StandIn::FilterShare(share) => Self::FilterShare(share),
-        }
-    }
 }

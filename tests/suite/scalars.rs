@@ -1,7 +1,7 @@
 //! Scalar expressions that the `scalars-*` recordings cannot hold: refusals, failures, the clock and stand-ins.
 
-use joinlab::data::{ProcTime, json, text};
-use joinlab::plan::{FlinkVersion, Op, Options, Scope, StandIn, compile};
+use joinlab::data::{ProcTime, StandIn, json, text};
+use joinlab::plan::{FlinkVersion, Op, Options, Scope, compile};
 use joinlab::sql::{Severity, apply};
 
 use crate::common::draws;

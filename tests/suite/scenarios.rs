@@ -1,8 +1,7 @@
 //! Files, links and secrets.
 
 use base64::Engine;
-use joinlab::data::{Moment, RowId};
-use joinlab::plan::StandIn;
+use joinlab::data::{Moment, RowId, StandIn};
 use joinlab::protocol::text::english;
 use joinlab::run::{Digest, Run};
 use joinlab::scenario::{self, Scenario, redact};

@@ -26,12 +26,12 @@ pub use history::{Breakdown, MatchRate};
 pub use inputs::Input;
 pub(super) use inputs::{Note, Passage};
 pub use sample::{MAX_ROWS, Sample};
-pub use view::{Landmark, Pair, View};
+pub use view::{Pair, View};
 pub(super) use visit::{Link, Visit};
 
 use super::Holder;
 use super::shape::{subject, subject_tables};
-use crate::data::{Arg, Event, Message, Moment, ProcTime, Row, RowId, TableId};
+use crate::data::{Arg, Event, Landmark, Message, Moment, ProcTime, Row, RowId, TableId};
 use crate::engine::{Removal, Report, What};
 use crate::msg;
 use crate::plan::{Expr, NodeId, Op, Plan, Scope, Strategy};

@@ -1,7 +1,7 @@
 //! A ledger as of one moment.
 
 use super::{Breakdown, Fates, Input, Ledger, Output, RowIndex, Tick, Verdict, Visit};
-use crate::data::{Fate, Moment, ProcTime, Side, Value, text};
+use crate::data::{Fate, Landmark, Moment, ProcTime, Side, Value, text};
 use crate::engine::Removal;
 use crate::plan::{NodeId, Strategy};
 
@@ -19,14 +19,6 @@ pub struct Pair {
     pub rows: [RowIndex; 2],
     pub at: ProcTime,
     pub retracted: bool,
-}
-
-/// Something to jump to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Landmark {
-    Retraction,
-    LateRow,
-    Eviction,
 }
 
 impl Ledger {

@@ -3,9 +3,9 @@
 use super::builtin::Behaviour;
 use super::math::share;
 use super::{Call, value_of};
-use crate::data::{DataType, Value, text};
+use crate::data::{DataType, StandIn, Value, text};
 use crate::msg;
-use crate::plan::{Expr, StandIn};
+use crate::plan::Expr;
 use crate::sql::ast::ExprKind;
 use crate::sql::{Checked, Diagnostic, parse_expression};
 

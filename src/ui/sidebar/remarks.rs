@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
-use crate::data::Api;
-use crate::protocol::{Change, Job, JoinCard, Level, Remark, StandIn};
+use crate::data::{Api, StandIn};
+use crate::protocol::{Change, Job, JoinCard, Level, Remark};
 use crate::ui::parts::{Field, Icon, icon, select};
 use crate::ui::state::{Action, Shared, look, on};
 use crate::ui::text::{say, t};

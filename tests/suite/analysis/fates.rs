@@ -1,7 +1,8 @@
 //! Each fate by example, and what must hold of all of them.
 
 use Fate::*;
-use joinlab::analysis::{Diff, Landmark};
+use joinlab::analysis::Diff;
+use joinlab::data::Landmark;
 use joinlab::engine::Removal;
 
 use super::random::{input, queries};
