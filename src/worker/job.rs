@@ -31,10 +31,7 @@ pub fn describe(work: &Work) -> Job {
         seed: scenario.seed,
         problem: work.problem.clone(),
         advice: sound.filter(|_| work.problem.is_none()).map(advise).unwrap_or_default(),
-        stand_ins: stand_ins
-            .iter()
-            .map(|name| (name.clone(), chosen.get(name).cloned().unwrap_or_default()))
-            .collect(),
+        stand_ins: stand_ins.iter().map(|name| (name.clone(), chosen.get(name).cloned().unwrap_or_default())).collect(),
         joins: sound.map(joins).unwrap_or_default(),
         api: sound.and_then(|sound| sound.plan().sole_join()).map(|join| join.api),
         operators: sound.iter().flat_map(|it| it.plan().nodes.iter().map(|node| operator(it, node))).collect(),
