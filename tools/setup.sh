@@ -93,8 +93,9 @@ need_chromium() {
     CHROMIUM=$(node -p 'require("@playwright/test").chromium.executablePath()')
   fi
   export CHROMIUM
-  # Desktops come with a font for Chinese; servers do not.
+  # Desktops come with a font for Chinese and one with Arial's widths, which the layout tests measure; servers do not.
   if can_apt && [ -z "$(fc-list :lang=zh 2>/dev/null)" ]; then apt_install fonts-noto-cjk; fi
+  if can_apt && [ -z "$(fc-list 'Liberation Sans' 2>/dev/null)" ]; then apt_install fonts-liberation; fi
 }
 
 # Sets FIREFOX, unless it is set. Without one, the test that needs it is skipped.
