@@ -10,7 +10,7 @@ import type { Browser, Locator, Page, Worker } from "@playwright/test";
 
 import { expect, joinlab, type Lab, test } from "../tests/browser/lab";
 
-/** What src/bin/worker.rs exports. */
+/** What src/worker/lib.rs exports. */
 declare const wasm_bindgen: {
   time_case(sql: string, events: string, rounds: number): Float64Array;
   time_run(link: string): Float64Array;

@@ -4,11 +4,11 @@ use std::hint::black_box;
 use std::time::Instant;
 use std::{env, fs};
 
-use joinlab::analysis::tune::{Size, Study, Tuner};
-use joinlab::data::{Event, Map, SECOND, Value};
-use joinlab::run::Run;
-use joinlab::scenario::Scenario;
-use joinlab::workload::case::Case;
+use joinlab_analysis::tune::{Size, Study, Tuner};
+use joinlab_core::{Event, Map, SECOND, Value};
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::Run;
+use joinlab_scenario::workload::case::Case;
 use serde_json::json;
 use smallvec::SmallVec;
 

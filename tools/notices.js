@@ -27,12 +27,13 @@ function licenceTexts(folder) {
 /**
  * The crates that are linked into a program, with the standard library. Macros and build scripts are not.
  * @param {string} target
- * @param {string} features
+ * @param {string[]} packages
  * @returns {Package[]}
  */
-export function crates(target, features) {
-  const cargo = (/** @type {string[]} */ ...args) => run("cargo", ...args, "--locked", "--features", features);
-  const tree = cargo("tree", "--target", target, "--edges", "normal,no-proc-macro", "--prefix", "none");
+export function crates(target, packages) {
+  const cargo = (/** @type {string[]} */ ...args) => run("cargo", ...args, "--locked");
+  const chosen = packages.map((name) => `--package=${name}`);
+  const tree = cargo("tree", ...chosen, "--target", target, "--edges", "normal,no-proc-macro", "--prefix", "none");
   const linked = new Set(tree.match(/^\S+ v\S+/gm));
   /** @type {(Package & { source: string | null, manifest_path: string })[]} */
   const known = JSON.parse(cargo("metadata", "--format-version", "1", "--filter-platform", target)).packages;
@@ -85,5 +86,5 @@ export function notices(packages) {
 }
 
 if (basename(process.argv[1] ?? "") === "notices.js") {
-  process.stdout.write(notices(crates(run("rustc", "--print", "host-tuple").trim(), "")));
+  process.stdout.write(notices(crates(run("rustc", "--print", "host-tuple").trim(), ["joinlab"])));
 }

@@ -1,4 +1,5 @@
-// Names a built site after its content, and writes the service worker that keeps it. Trunk runs this last.
+// Names a built site after its content, and writes the service worker that keeps it.
+// Usage: node release.js FOLDER
 
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
@@ -7,10 +8,7 @@ import process from "node:process";
 
 import { build } from "esbuild";
 
-import { splitWorker } from "./split-worker.js";
-
-const site = process.argv[2] ?? process.env.TRUNK_STAGING_DIR ?? "dist";
-if (process.env.TRUNK_PROFILE === "release") splitWorker(site);
+const site = process.argv[2] ?? "dist";
 
 const [PAGE, SERVICE_WORKER] = ["index.html", "offline.js"];
 

@@ -27,13 +27,13 @@ apt_install() {
 has_wasm_target() { have rustc && [ -d "$(rustc --print sysroot)/lib/rustlib/wasm32-unknown-unknown" ]; }
 
 # Every command builds with the toolchain that has WebAssembly, as changing compilers would rebuild everything.
+# It is rustup's. Where rustup cannot download, as behind a package mirror, it is conda-forge's.
 need_rust() {
-  has_wasm_target && have trunk && return
-  if [ ! -x "$cache/conda/bin/trunk" ] && have micromamba; then
-    conda_install conda rust=1.96 rust-std-wasm32-unknown-unknown=1.96 trunk binaryen
-  fi
-  PATH=$cache/conda/bin:$PATH
-  have cargo || die "Rust is missing. Install it with rustup: https://rustup.rs"
+  PATH=$cache/rust/bin:$PATH
+  has_wasm_target && return
+  have rustup && rustup target add wasm32-unknown-unknown && return
+  have micromamba || die "Rust with the target wasm32-unknown-unknown is missing. Install rustup: https://rustup.rs"
+  conda_install rust rust=1.96 rust-std-wasm32-unknown-unknown=1.96
 }
 
 need_rust_linters() {
@@ -43,18 +43,19 @@ need_rust_linters() {
 
 need_web_tools() {
   need_rust
-  has_wasm_target || rustup target add wasm32-unknown-unknown
-  PATH=$PATH:$cache/trunk/bin
-  if ! have trunk; then
-    say "building trunk, once; this takes some minutes"
-    cargo install trunk --version 0.21.14 --locked --root "$cache/trunk"
-  fi
-  # Trunk fetches wasm-bindgen and wasm-opt itself, unless both are on PATH.
-  if have wasm-opt; then
-    need_wasm_bindgen
-    export TRUNK_OFFLINE=true
-  fi
+  need_wasm_bindgen
   need_npm_packages
+}
+
+# For wasm-opt and wasm-split. npm's build runs wherever Node.js does, but takes several times as long.
+need_binaryen() {
+  PATH=$cache/binaryen/bin:$cache/binaryen/node_modules/.bin:$PATH
+  [[ $(command -v wasm-split) == "$cache"/binaryen/* ]] && return
+  if have micromamba; then
+    conda_install binaryen binaryen=121
+  else
+    npm install --prefix "$cache/binaryen" --no-audit --no-fund binaryen@121
+  fi
 }
 
 # The command must be of the same version as the crate.

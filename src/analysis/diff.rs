@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 use super::batch::Batch;
 use super::ledger::{Fates, Passage, RowIndex, Verdict, View, Visit};
 use super::story::{Case, name};
-use crate::data::{Fate, Map, Message, Outcome, Row, Side, Value};
-use crate::engine::{Engine, Removal, Until};
-use crate::msg;
-use crate::plan::{ExprKind, Failure, NodeId, Op, Plan};
+use joinlab_core::{Map, Message, Row, Side, Value, msg};
+use joinlab_engine::{Engine, Removal, Until};
+use joinlab_planner::plan::{ExprKind, NodeId, Op, Plan};
+use joinlab_planner::scalar::Failure;
+use joinlab_views::{Fate, Outcome};
 
 #[derive(Clone, Debug, Default)]
 pub struct Diff {

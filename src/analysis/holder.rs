@@ -1,8 +1,8 @@
 //! Who holds an operator's watermark back.
 
-use crate::data::{EventTime, TableId};
-use crate::engine::Engine;
-use crate::plan::{NodeId, Op};
+use joinlab_core::{EventTime, TableId};
+use joinlab_engine::Engine;
+use joinlab_planner::plan::{NodeId, Op};
 
 /// The slowest active partition behind an operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! Fills a ledger from a run of its own, a slice at a time.
 
 use super::{Ledger, Sample};
-use crate::plan::NodeId;
-use crate::run::Run;
+use joinlab_planner::plan::NodeId;
+use joinlab_scenario::run::Run;
 
 /// Chooses the sample from the size of the input. If a join then multiplies the rows beyond what a ledger keeps, it
 /// starts again with a coarser one.

@@ -1,7 +1,7 @@
 //! What the analysis needs to know of a plan's shape: what feeds what, and where a join's key comes from.
 
-use crate::data::{Side, TableId};
-use crate::plan::{Expr, ExprKind, Join, JoinType, NodeId, Op, Plan};
+use joinlab_core::{Side, TableId};
+use joinlab_planner::plan::{Expr, ExprKind, Join, JoinType, NodeId, Op, Plan};
 
 /// The join that a reader most likely cares about: the last one of two streams, or else the last lookup.
 pub fn main_join(plan: &Plan) -> Option<NodeId> {

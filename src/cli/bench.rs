@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::Result;
 use super::replay::CaseArgs;
-use crate::run::case::{Replayed, replay};
+use joinlab_scenario::run::case::{Replayed, replay};
 
 #[derive(clap::Args)]
 pub struct Args {

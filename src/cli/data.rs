@@ -8,12 +8,12 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::{Error, Result};
-use crate::data::{MAX_FILE_BYTES, Message, Problem};
-use crate::msg;
-use crate::plan::Plan;
-use crate::protocol::text::english;
-use crate::workload::Workload;
-use crate::workload::import::{File, Quotes, Settings, percentiles, read_table};
+use joinlab_core::{Message, msg};
+use joinlab_planner::plan::Plan;
+use joinlab_protocol::text::english;
+use joinlab_scenario::workload::Workload;
+use joinlab_scenario::workload::import::{File, Quotes, Settings, percentiles, read_table};
+use joinlab_views::{MAX_FILE_BYTES, Problem};
 
 #[derive(clap::Args)]
 #[group(id = "own-data")]

@@ -3,10 +3,9 @@
 use std::{fmt, io};
 
 use super::place::Place;
-use crate::data::Message;
-use crate::msg;
-use crate::protocol::text::english;
-use crate::sql::Diagnostic;
+use joinlab_core::{Message, msg};
+use joinlab_planner::sql::Diagnostic;
+use joinlab_protocol::text::english;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 

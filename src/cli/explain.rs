@@ -5,12 +5,13 @@ use std::io::Write;
 use serde_json::{Value, json};
 
 use super::{Result, input::Input, place::Place};
-use crate::analysis::advice::{self, Advice, Level};
-use crate::msg;
-use crate::plan::Join;
-use crate::protocol::text::english;
-use crate::scenario::redact;
-use crate::sql;
+use joinlab_analysis::advice;
+use joinlab_analysis::advice::{Advice, Level};
+use joinlab_core::msg;
+use joinlab_planner::plan::Join;
+use joinlab_planner::sql;
+use joinlab_protocol::text::english;
+use joinlab_scenario::redact;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
 use super::{Result, input::Input};
-use crate::analysis::export::Job;
-use crate::msg;
-use crate::protocol::text::english;
+use joinlab_core::msg;
+use joinlab_export::Job;
+use joinlab_protocol::text::english;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::analysis::{Breakdown, Ledger, main_join};
-use crate::data::{Fate, Moment};
-use crate::msg;
-use crate::plan::{Join, NodeId};
-use crate::protocol::text::{english, number};
+use joinlab_analysis::{Breakdown, Ledger, main_join};
+use joinlab_core::{Moment, msg};
+use joinlab_planner::plan::{Join, NodeId};
+use joinlab_protocol::text::{english, number};
+use joinlab_views::Fate;
 
 #[derive(Serialize)]
 pub struct Fates {

@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::Result;
-use crate::data::{Arg, MAX_SAVED_BYTES};
-use crate::msg;
+use joinlab_core::{Arg, msg};
+use joinlab_views::MAX_SAVED_BYTES;
 
 /// Reads a script or a scenario file. An error names it.
 pub fn read(path: &Path) -> Result<String> {

@@ -1,10 +1,9 @@
 //! Goals as the command line states them.
 
-use crate::data::text::parse_duration;
-use crate::data::tuning::{Goal, Metric};
-use crate::data::{Arg, Message};
-use crate::msg;
-use crate::protocol::text::english;
+use joinlab_core::text::parse_duration;
+use joinlab_core::{Arg, Message, msg};
+use joinlab_protocol::text::english;
+use joinlab_views::tuning::{Goal, Metric};
 
 /// The name of a figure in JSON and in a requirement.
 pub fn name(metric: Metric) -> String {

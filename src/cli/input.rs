@@ -4,9 +4,9 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::{Error, Result, files::read};
-use crate::msg;
-use crate::plan::{FlinkVersion, Plan};
-use crate::scenario::{self, Scenario};
+use joinlab_core::msg;
+use joinlab_planner::plan::{FlinkVersion, Plan};
+use joinlab_scenario::Scenario;
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -40,11 +40,11 @@ impl Input {
             let in_file = |cause| msg!("cli-in-file", path = &self.input, cause = cause);
             return Ok(Scenario::from_toml(&read(path)?).map_err(in_file)?);
         }
-        if self.input.contains('#') || scenario::is_link(&self.input) {
+        if self.input.contains('#') || joinlab_scenario::is_link(&self.input) {
             return Ok(Scenario::from_link(&self.input)?);
         }
-        scenario::preset(&self.input).ok_or_else(|| {
-            let names: Vec<_> = scenario::presets().iter().map(|preset| preset.name).collect();
+        joinlab_scenario::preset(&self.input).ok_or_else(|| {
+            let names: Vec<_> = joinlab_scenario::presets().iter().map(|preset| preset.name).collect();
             msg!("cli-unknown-input", input = &self.input, presets = names.join(", ")).into()
         })
     }

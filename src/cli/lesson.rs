@@ -4,11 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::{Result, files::read, link::Base};
-use crate::data::prose::{Piece, Prose, paragraphs, unstressed};
-use crate::data::{Arg, Message};
-use crate::lesson::{Exam, Lesson, Scene, Verdict};
-use crate::msg;
-use crate::protocol::text::{Catalog, ENGLISH};
+use joinlab_analysis::lesson::{Exam, Lesson, Scene, Verdict};
+use joinlab_core::{Arg, Message, msg};
+use joinlab_protocol::text::{Catalog, ENGLISH};
+use joinlab_views::prose::{Piece, Prose, paragraphs, unstressed};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use super::{Result, input::Input};
-use crate::protocol::text::english;
-use crate::workload::Generator;
+use joinlab_protocol::text::english;
+use joinlab_scenario::workload::Generator;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,6 +1,6 @@
 //! A place in a script, as a terminal shows it.
 
-use crate::sql::Span;
+use joinlab_planner::sql::Span;
 
 /// How many characters to show on each side of the place. Production scripts are often one long line.
 const CONTEXT: usize = 60;

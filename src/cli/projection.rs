@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::data::{Arg, Estimate, HotKey, Level, LookupLoad, Message, OperatorLoad, Projection};
-use crate::msg;
-use crate::protocol::projection::{bytes, interval, rough, rows, skew};
-use crate::protocol::text::english;
+use joinlab_core::{Arg, Message, msg};
+use joinlab_protocol::projection::{bytes, interval, rough, rows, skew};
+use joinlab_protocol::text::english;
+use joinlab_views::{Estimate, HotKey, Level, LookupLoad, OperatorLoad, Projection};
 
 /// `docs/scale.md` defines each field.
 #[derive(Serialize)]

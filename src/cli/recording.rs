@@ -8,8 +8,7 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::data::Message;
-use crate::msg;
+use joinlab_core::{Message, msg};
 
 /// The parts of Flink's messages that people search for. A rejection must quote the first that Flink's has.
 const REJECTIONS: [&str; 6] = [

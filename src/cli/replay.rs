@@ -9,12 +9,12 @@ use super::files::{read, read_up_to};
 use super::input::flink_version;
 use super::recording::{Header, Recording, Step, StepName};
 use super::{Error, Result};
-use crate::data::{Map, Row, RowId, Side, text};
-use crate::engine::{Engine, What};
-use crate::msg;
-use crate::plan::{self, FlinkVersion, Op, Options, Plan};
-use crate::sql::Severity;
-use crate::workload::case::Case;
+use joinlab_core::{Map, Row, RowId, Side, msg, text};
+use joinlab_engine::{Engine, What};
+use joinlab_planner::plan;
+use joinlab_planner::plan::{FlinkVersion, Op, Options, Plan};
+use joinlab_planner::sql::Severity;
+use joinlab_scenario::workload::case::Case;
 
 /// About ten million events.
 const MAX_CASE_BYTES: u64 = 2 << 30;

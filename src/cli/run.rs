@@ -8,14 +8,13 @@ use serde::Serialize;
 use super::fates::{self, Fates};
 use super::projection::{self, Projected};
 use super::{Result, goal, input::Input, tune};
-use crate::analysis::Recorder;
-use crate::analysis::diagnosis::Diagnosis;
-use crate::analysis::scale::{EVENTS, Projector};
-use crate::data::tuning::Goal;
-use crate::data::{Arg, Message};
-use crate::msg;
-use crate::protocol::text::english;
-use crate::run::{Ending, Percentiles, Run, Totals};
+use joinlab_analysis::Recorder;
+use joinlab_analysis::diagnosis::Diagnosis;
+use joinlab_analysis::scale::{EVENTS, Projector};
+use joinlab_core::{Arg, Message, msg};
+use joinlab_protocol::text::english;
+use joinlab_scenario::run::{Ending, Percentiles, Run, Totals};
+use joinlab_views::tuning::Goal;
 
 #[derive(clap::Args)]
 pub struct Args {

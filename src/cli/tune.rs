@@ -7,14 +7,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
 
 use super::{Result, goal, input::Input};
-use crate::analysis::tune::{EVENTS, Size, Study, Tuner};
-use crate::data::Message;
-use crate::data::tuning::{Figures, Findings, Goal, Recommendation, Sweep, Verdict};
-use crate::msg;
-use crate::plan::Plan;
-use crate::protocol::text::{Catalog, ENGLISH, english};
-use crate::protocol::tune::Document;
-use crate::scenario::{Scenario, redact};
+use joinlab_analysis::tune::{EVENTS, Size, Study, Tuner};
+use joinlab_core::{Message, msg};
+use joinlab_planner::plan::Plan;
+use joinlab_protocol::text::{Catalog, ENGLISH, english};
+use joinlab_protocol::tune::Document;
+use joinlab_scenario::{Scenario, redact};
+use joinlab_views::tuning::{Figures, Findings, Goal, Recommendation, Sweep, Verdict};
 
 /// Steps between two looks at the progress bar.
 const SLICE: u64 = 10_000;

@@ -6,11 +6,10 @@ use serde_json::json;
 
 use super::Result;
 use super::input::Input;
-use crate::analysis::{Recorder, RowIndex, Sample, Story, View, main_join};
-use crate::data::{Message, Moment, text};
-use crate::msg;
-use crate::protocol::text::english;
-use crate::run::Run;
+use joinlab_analysis::{Recorder, RowIndex, Sample, Story, View, main_join};
+use joinlab_core::{Message, Moment, msg, text};
+use joinlab_protocol::text::english;
+use joinlab_scenario::run::Run;
 
 /// A hot key has more rows than anyone reads.
 const MAX_STORIES: usize = 20;

@@ -1,7 +1,7 @@
 //! Flink's `BinaryRowData` layout, which decides how many bytes a row takes and which subtask a key goes to.
 
-use crate::data::{DataType, Side, Value};
-use crate::plan::{Column, JoinType, Node, Op, Plan, StateLayout, Strategy};
+use joinlab_core::{DataType, Side, Value};
+use joinlab_planner::plan::{Column, JoinType, Node, Op, Plan, StateLayout, Strategy};
 
 /// Strings up to this long sit in their slot.
 const INLINE_TEXT: usize = 7;
@@ -152,7 +152,7 @@ impl Shuffle {
     }
 }
 
-/// `BinaryRowData.hashCode` of a key made by [`Row::key`](crate::data::Row::key).
+/// `BinaryRowData.hashCode` of a key made by [`Row::key`](joinlab_core::Row::key).
 pub fn hash_key(key: &Value, types: &[DataType], buffer: &mut Vec<u8>) -> u32 {
     buffer.clear();
     match key {

@@ -9,8 +9,9 @@ use super::lookup_cache::Caches;
 use super::timers::Timers;
 use super::watermark::Signal;
 use super::{Counters, Removal, Report, Until, What};
-use crate::data::{EventTime, ProcTime, Row, Side, Value};
-use crate::plan::{NodeId, Plan, Scope};
+use joinlab_core::{EventTime, ProcTime, Row, Side, Value};
+use joinlab_planner::plan::{NodeId, Plan};
+use joinlab_planner::scalar::Scope;
 
 #[derive(Clone, Debug)]
 pub enum Element {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::data::{OrderedMap, Row, TableId, Value};
+use joinlab_core::{OrderedMap, Row, TableId, Value};
 
 pub type Found = SmallVec<[Row; 1]>;
 pub type IndexId = usize;

@@ -2,8 +2,9 @@
 
 use super::scheduler::Scheduler;
 use super::source::Source;
-use crate::data::{Event, Millis, ProcTime, TableId};
-use crate::plan::{Failure, NodeId, Op, Plan};
+use joinlab_core::{Event, Millis, ProcTime, TableId};
+use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_planner::scalar::Failure;
 
 #[derive(Clone)]
 pub struct Instant {

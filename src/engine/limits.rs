@@ -1,9 +1,8 @@
 //! What one instant may cost. An operator cannot be interrupted, so these limits are what keeps it short and small.
 
 use super::context::{Element, Shared};
-use crate::data::{Arg, Message, ProcTime};
-use crate::msg;
-use crate::plan::Failure;
+use joinlab_core::{Arg, Message, ProcTime, msg};
+use joinlab_planner::scalar::Failure;
 
 /// The most rows that one operator may emit for one event or watermark, and the memory that they may take.
 const MAX_ROWS: usize = 4_000_000;

@@ -8,8 +8,8 @@ use lru::LruCache;
 use super::CacheEntry;
 use super::binary_row::hash_key;
 use super::database::{Database, Found, IndexId};
-use crate::data::{DataType, ProcTime, Row, Value};
-use crate::plan::{NodeId, PartialCache};
+use joinlab_core::{DataType, ProcTime, Row, Value};
+use joinlab_planner::plan::{NodeId, PartialCache};
 
 /// A TaskManager has one cache for each distinct lookup, shared by all the joins and subtasks that make it.
 #[derive(Clone, Default)]

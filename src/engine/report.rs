@@ -1,7 +1,7 @@
 //! What operators tell the outside: counters, which are always on, and row-by-row reports, which are not.
 
-use crate::data::{EventTime, ProcTime, Row, Side, Value};
-use crate::plan::NodeId;
+use joinlab_core::{EventTime, ProcTime, Row, Side, Value};
+use joinlab_planner::plan::NodeId;
 
 /// One operator's running totals and current state size. Pairs are by input side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

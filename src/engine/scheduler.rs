@@ -6,8 +6,9 @@
 use super::context::{Element, Shared};
 use super::task::Task;
 use super::watermark::Signal;
-use crate::data::{ProcTime, Row};
-use crate::plan::{Failure, NodeId, Plan};
+use joinlab_core::{ProcTime, Row};
+use joinlab_planner::plan::{NodeId, Plan};
+use joinlab_planner::scalar::Failure;
 
 #[derive(Clone)]
 pub struct Scheduler {

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::Progress;
 use super::scheduler::Scheduler;
 use super::watermark::{Combined, Signal};
-use crate::data::{Event, EventTime, Millis, ProcTime, Row, TableId};
-use crate::msg;
-use crate::plan::{Failure, NodeId, Plan, Watermark};
+use joinlab_core::{Event, EventTime, Millis, ProcTime, Row, TableId, msg};
+use joinlab_planner::plan::{NodeId, Plan, Watermark};
+use joinlab_planner::scalar::Failure;
 
 #[derive(Clone)]
 pub struct Source {

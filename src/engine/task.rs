@@ -10,8 +10,9 @@ use super::operators::{self, Operator};
 use super::timers::Timers;
 use super::watermark::{Combined, Signal, Valve};
 use super::{Counters, Progress, StateEntry, What};
-use crate::data::{EventTime, Millis, ProcTime, Row, Side, Value};
-use crate::plan::{Failure, NodeId, Op, Plan};
+use joinlab_core::{EventTime, Millis, ProcTime, Row, Side, Value};
+use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_planner::scalar::Failure;
 
 /// With no service time every subtask sees the same watermarks, so they share one gate.
 #[derive(Clone)]

@@ -1,8 +1,8 @@
 //! Flink's two ways of making one watermark out of several. They differ in how an idle member comes back.
 
 use super::Progress;
-use crate::data::EventTime;
-use crate::plan::FlinkVersion;
+use joinlab_core::EventTime;
+use joinlab_planner::plan::FlinkVersion;
 
 const START: Progress = Progress { watermark: EventTime::MIN, idle: false };
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::Message;
+use joinlab_core::Message;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Overview {

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Chart, Slider};
-use crate::data::{Fate, Message, Unit, Variant};
+use joinlab_core::Message;
+use joinlab_views::{Fate, Unit, Variant};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lineup {

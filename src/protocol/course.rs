@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::data::prose::Prose;
+use joinlab_views::prose::Prose;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

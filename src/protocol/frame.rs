@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::cluster::{Diagnosis, Overview};
-use crate::data::{Fate, Landmark, Message, Outcome, RowId, TableId, Unit};
+use joinlab_core::{EventTime, Message, RowId, TableId};
+use joinlab_views::{Fate, Landmark, Outcome, Unit};
 
 /// The order in which a density bar stacks its rows, from the bottom.
 pub const OUTCOMES: [Outcome; 4] = [Outcome::Lost, Outcome::Joined, Outcome::Waiting, Outcome::Unjoined];
@@ -65,6 +66,16 @@ pub enum Watermark {
     At(f64),
     /// The stream has ended.
     End,
+}
+
+impl From<EventTime> for Watermark {
+    fn from(time: EventTime) -> Self {
+        match time {
+            _ if time.is_unset() => Self::Unset,
+            _ if time.is_end() => Self::End,
+            _ => Self::At(time.0 as f64),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Finding, Message, Preview, Problem};
+use joinlab_core::Message;
+use joinlab_views::{Finding, Preview, Problem};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {

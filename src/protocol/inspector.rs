@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Fate, Message, RowId, RowKind};
+use joinlab_core::{Message, RowId, RowKind};
+use joinlab_views::Fate;
 
 /// How many lines of a list one answer holds.
 pub const PAGE: u32 = 80;

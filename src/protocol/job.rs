@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Slider;
-use crate::data::{Api, KnobGroup, Message, StandIn};
+use joinlab_core::{Api, Message, StandIn};
+use joinlab_views::KnobGroup;
 
 /// A range of the SQL in UTF-16 code units, as the editor counts.
 pub type Place = [u32; 2];

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Look;
-use crate::data::prose::Prose;
-use crate::data::{Arg, Message};
+use joinlab_core::{Arg, Message};
+use joinlab_views::prose::Prose;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Source {

@@ -1,7 +1,7 @@
 //! A projection's figures in words, for the page and the command line alike.
 
-use crate::data::{Arg, Estimate, Message, OperatorLoad};
-use crate::msg;
+use joinlab_core::{Arg, Message, msg};
+use joinlab_views::{Estimate, OperatorLoad};
 
 /// To three significant digits, which is all that a sample can tell.
 pub fn rough(value: f64) -> f64 {

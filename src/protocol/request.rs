@@ -6,10 +6,8 @@ use super::compare::{Comparison, Lineup};
 use super::import;
 use super::inspector::{Answer, Query};
 use super::{Chart, Frame, Job, tune};
-use crate::data::{Api, Landmark, Message, Projection, RowId, StandIn, TableId, Variant};
-
-/// Names the source that a program was built from. The page refuses a worker of another build.
-pub const BUILD: &str = env!("JOINLAB_BUILD");
+use joinlab_core::{Api, Message, RowId, StandIn, TableId};
+use joinlab_views::{Landmark, Projection, Variant};
 
 /// The largest script that the page opens. A scenario may be larger, with the user's data in it.
 pub const MAX_SQL_FILE_BYTES: usize = 4 << 20;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Arg, DAY, HOUR, Knob, MINUTE, Message, SECOND, Unit, plain_quantity, text};
-use crate::msg;
+use joinlab_core::{Arg, DAY, HOUR, MINUTE, Message, SECOND, msg, plain_quantity, text};
+use joinlab_views::{Knob, Unit};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Slider {
@@ -133,7 +133,7 @@ impl From<Knob> for Slider {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::text::{Catalog, LANGUAGES};
+    use crate::text::{Catalog, LANGUAGES};
 
     fn slider(unit: Unit, min: f64, max: f64) -> Slider {
         let stops = stops(unit, min, max, false).into_iter().map(Some).collect();

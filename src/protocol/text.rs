@@ -2,8 +2,7 @@
 
 use fluent_bundle::{FluentArgs, FluentBundle, FluentResource, FluentValue};
 
-use crate::data::{Arg, DAY, HOUR, MINUTE, Message, SECOND};
-use crate::msg;
+use joinlab_core::{Arg, DAY, HOUR, MINUTE, Message, SECOND, msg};
 
 /// Each language's tag and Fluent source. The page fetches the one that it needs, and the worker needs none.
 #[cfg(not(target_arch = "wasm32"))]

@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::{MAX_BYTES, Scenario, check_version};
-use crate::data::{Arg, MAX_SAVED_BYTES, Message};
-use crate::msg;
+use joinlab_core::{Arg, Message, msg};
+use joinlab_views::MAX_SAVED_BYTES;
 
 #[derive(Deserialize)]
 struct Versioned {

@@ -8,8 +8,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
 use super::{MAX_BYTES, Scenario, VERSION, check_version};
-use crate::data::{Arg, Message};
-use crate::msg;
+use joinlab_core::{Arg, Message, msg};
 
 /// Every browser opens a link this long.
 const MAX_LENGTH: usize = 60_000;

@@ -1,8 +1,7 @@
 //! The scenarios that come with JoinLab, from `fixtures/presets`.
 
 use super::Scenario;
-use crate::data::Message;
-use crate::msg;
+use joinlab_core::{Message, msg};
 
 pub struct Preset {
     pub name: &'static str,

@@ -6,8 +6,8 @@
 use regex_lite::{Captures, Regex};
 
 use super::Scenario;
-use crate::data::StandIn;
 use crate::workload::{Field, Stated};
+use joinlab_core::StandIn;
 
 const MASK: &str = "******";
 
@@ -109,7 +109,7 @@ impl Redactor {
     }
 
     fn script(&self, sql: &str) -> String {
-        let parses = crate::sql::parse(sql).is_ok();
+        let parses = joinlab_planner::sql::parse(sql).is_ok();
         let sql = self.options(sql, parses);
         if !parses {
             // Quotes may be unbalanced, so there is no telling a comment from a query; and there is no result to keep.

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Arg, DAY, MINUTE, Message, Millis, SECOND};
-use crate::msg;
 use crate::workload::{Duration, Workload, is_default};
+use joinlab_core::{Arg, DAY, MINUTE, Message, Millis, SECOND, msg};
 
 /// It replaces the workload's rate, duration and population sizes in projections. Everything else stays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

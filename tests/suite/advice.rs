@@ -1,8 +1,8 @@
 //! Advice: each mistake is noticed, and its fix gives a script that no longer has it.
 
-use joinlab::analysis::advice::list;
-use joinlab::plan::{Options, Plan, compile};
-use joinlab::sql::apply;
+use joinlab_analysis::advice::list;
+use joinlab_planner::plan::{Options, Plan, compile};
+use joinlab_planner::sql::apply;
 
 use crate::settings::TABLES;
 

@@ -5,10 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use fluent_bundle::FluentResource;
-use joinlab::data::Arg;
-use joinlab::msg;
-use joinlab::protocol::projection::rows;
-use joinlab::protocol::text::{CHINESE, Catalog, ENGLISH, LANGUAGES, english, is_han};
+use joinlab_core::{Arg, msg};
+use joinlab_protocol::projection::rows;
+use joinlab_protocol::text::{CHINESE, Catalog, ENGLISH, LANGUAGES, english, is_han};
 use regex_lite::Regex;
 
 fn sources(folder: &Path) -> String {

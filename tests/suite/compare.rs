@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use joinlab::analysis::compare::{Contender, Differences, MAX_EVENTS, derive, rewrite, run_as, shorten};
-use joinlab::data::{Api, Fate, MINUTE, Rewrite, Value, Variant};
-use joinlab::plan::Plan;
-use joinlab::protocol::text::english;
-use joinlab::scenario::{Scenario, preset, presets};
-use joinlab::workload::Generator;
+use joinlab_analysis::compare::{Contender, Differences, MAX_EVENTS, derive, rewrite, run_as, shorten};
+use joinlab_core::{Api, MINUTE, Value};
+use joinlab_planner::plan::Plan;
+use joinlab_protocol::text::english;
+use joinlab_scenario::workload::Generator;
+use joinlab_scenario::{Scenario, preset, presets};
+use joinlab_views::{Fate, Rewrite, Variant};
 
 use crate::common::read_fixture;
 

@@ -4,10 +4,10 @@
 use std::fs;
 use std::rc::Rc;
 
-use joinlab::data::{Event, ProcTime, Row, Side};
-use joinlab::engine::{Counters, Engine, Removal, Until, What};
-use joinlab::plan::{Options, compile};
-use joinlab::workload::case::Case;
+use joinlab_core::{Event, ProcTime, Row, Side};
+use joinlab_engine::{Counters, Engine, Removal, Until, What};
+use joinlab_planner::plan::{Options, compile};
+use joinlab_scenario::workload::case::Case;
 
 use crate::common::fixtures;
 

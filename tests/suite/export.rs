@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use joinlab::analysis::export::Job;
-use joinlab::plan::Plan;
-use joinlab::protocol::text::english;
-use joinlab::scenario::{self, Scenario};
+use joinlab_export::Job;
+use joinlab_planner::plan::Plan;
+use joinlab_protocol::text::english;
+use joinlab_scenario::Scenario;
 
 use crate::common::command;
 
@@ -76,8 +76,8 @@ fn each_change_names_the_row_that_it_replaces() {
 
 #[test]
 fn every_preset_exports() {
-    for preset in scenario::presets() {
-        let mut scenario = scenario::preset(preset.name).unwrap();
+    for preset in joinlab_scenario::presets() {
+        let mut scenario = joinlab_scenario::preset(preset.name).unwrap();
         scenario.workload.duration.0 = 10_000;
         let job =
             Job::new(&scenario, "/job", english).unwrap_or_else(|cause| panic!("{}: {}", preset.name, english(&cause)));

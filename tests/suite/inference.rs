@@ -1,8 +1,8 @@
 //! Pasted SQL gets a workload on which it does something.
 
-use joinlab::run::Ending;
-use joinlab::scenario::Scenario;
-use joinlab::workload::Field;
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::Ending;
+use joinlab_scenario::workload::Field;
 
 use crate::common::fixtures;
 use crate::workloads::Job;

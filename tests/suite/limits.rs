@@ -1,9 +1,9 @@
 //! Input past each limit of `docs/limits.md` is refused, or stops the run, by name.
 
-use joinlab::data::{Event, ProcTime, Row, RowId, RowKind, Value};
-use joinlab::engine::{Engine, is_limit};
-use joinlab::run::Ending;
-use joinlab::scenario::Scenario;
+use joinlab_core::{Event, ProcTime, Row, RowId, RowKind, Value};
+use joinlab_engine::{Engine, is_limit};
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::Ending;
 
 use crate::workloads::Job;
 
@@ -44,7 +44,7 @@ fn a_list_of_too_many_entries_is_refused() {
     let mut job = Job::preset("slow-partition");
     let faults = job.scenario.workload.tables.values_mut().map(|it| &mut it.faults).find(|it| !it.is_empty()).unwrap();
     faults.resize(257, faults[0].clone());
-    assert_eq!(joinlab::run::Run::new(job.plan, &job.scenario).err().unwrap().id, "workload-too-long-a-list");
+    assert_eq!(joinlab_scenario::run::Run::new(job.plan, &job.scenario).err().unwrap().id, "workload-too-long-a-list");
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use joinlab::sql::ast::{Expr, ExprKind, Literal, StatementKind};
-use joinlab::sql::{MAX_INTERVAL, Severity, apply, interval_literal, parse, parse_expression, parse_type};
+use joinlab_planner::sql::ast::{Expr, ExprKind, Literal, StatementKind};
+use joinlab_planner::sql::{MAX_INTERVAL, Severity, apply, interval_literal, parse, parse_expression, parse_type};
 
 use crate::common::{draws, fixtures};
 

@@ -1,9 +1,9 @@
 //! The planner's choices, refusals and fixes. What the chosen operators then do is checked by the recordings.
 
-use joinlab::data::Side;
-use joinlab::plan::{JoinType, Op, Options, Plan, StateLayout, Strategy, compile};
-use joinlab::protocol::text::english;
-use joinlab::sql::{Diagnostic, Severity, apply};
+use joinlab_core::Side;
+use joinlab_planner::plan::{JoinType, Op, Options, Plan, StateLayout, Strategy, compile};
+use joinlab_planner::sql::{Diagnostic, Severity, apply};
+use joinlab_protocol::text::english;
 
 const TABLES: &str = "
 CREATE TABLE o (id BIGINT, u INT, note STRING, t TIMESTAMP(3), pt AS PROCTIME(), WATERMARK FOR t AS t - INTERVAL '5' SECOND)

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use crate::common::in_parallel;
+
 fn fixtures(version: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/flink").join(version)
 }
@@ -24,8 +26,8 @@ fn text(bytes: Vec<u8>) -> String {
 
 fn assert_agree(version: &str, cases: &[PathBuf]) {
     assert!(!cases.is_empty());
-    let runs = cases.iter().map(|case| (case, joinlab("replay", case, &["--check", "--flink", version])));
-    let failed = runs.filter(|(_, run)| !run.status.success());
+    let runs = in_parallel(cases, |case| joinlab("replay", case, &["--check", "--flink", version]));
+    let failed = cases.iter().zip(runs).filter(|(_, run)| !run.status.success());
     let differences: Vec<_> = failed.map(|(case, run)| format!("{}: {}", case.display(), text(run.stderr))).collect();
     assert!(differences.is_empty(), "{} of {} differ:\n{}", differences.len(), cases.len(), differences.concat());
 }

@@ -1,10 +1,8 @@
 //! Slices, seeking and limits.
 
-use joinlab::data::mix;
-use joinlab::data::{MINUTE, Moment, ProcTime, SECOND};
-use joinlab::run::{Ending, Limits, Player, Run, Target};
-use joinlab::scenario;
-use joinlab::workload::START;
+use joinlab_core::{MINUTE, Moment, ProcTime, SECOND, mix};
+use joinlab_scenario::run::{Ending, Limits, Player, Run, Target};
+use joinlab_scenario::workload::START;
 
 use crate::workloads::{Job, busy_jobs};
 
@@ -84,7 +82,7 @@ fn a_limit_stops_the_run_and_keeps_its_figures() {
 
 #[test]
 fn each_preset_is_small_and_shows_its_story() {
-    for preset in scenario::presets() {
+    for preset in joinlab_scenario::presets() {
         let job = Job::preset(preset.name);
         let t = job.totals();
         let operators: Vec<_> = job.plan.joins().map(|(_, join)| join.operator()).collect();

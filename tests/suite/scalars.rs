@@ -1,8 +1,9 @@
 //! Scalar expressions that the `scalars-*` recordings cannot hold: refusals, failures, the clock and stand-ins.
 
-use joinlab::data::{ProcTime, StandIn, json, text};
-use joinlab::plan::{FlinkVersion, Op, Options, Scope, compile};
-use joinlab::sql::{Severity, apply};
+use joinlab_core::{ProcTime, StandIn, json, text};
+use joinlab_planner::plan::{FlinkVersion, Op, Options, compile};
+use joinlab_planner::scalar::Scope;
+use joinlab_planner::sql::{Severity, apply};
 
 use crate::common::draws;
 

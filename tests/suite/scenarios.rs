@@ -1,10 +1,10 @@
 //! Files, links and secrets.
 
 use base64::Engine;
-use joinlab::data::{Moment, RowId, StandIn};
-use joinlab::protocol::text::english;
-use joinlab::run::{Digest, Run};
-use joinlab::scenario::{self, Scenario, redact};
+use joinlab_core::{Moment, RowId, StandIn};
+use joinlab_protocol::text::english;
+use joinlab_scenario::run::{Digest, Run};
+use joinlab_scenario::{Scenario, redact};
 
 use crate::common::fixtures;
 use crate::workloads::Job;
@@ -22,7 +22,7 @@ fn full() -> Scenario {
 
 #[test]
 fn files_and_links_keep_everything() {
-    for scenario in scenario::presets().iter().map(|preset| Job::preset(preset.name).scenario).chain([full()]) {
+    for scenario in joinlab_scenario::presets().iter().map(|preset| Job::preset(preset.name).scenario).chain([full()]) {
         let (file, link) = (scenario.to_toml(), scenario.to_link().unwrap());
         assert_eq!(Scenario::from_toml(&file).as_ref(), Ok(&scenario), "{file}");
         assert_eq!(Scenario::from_toml(&format!("\u{feff}{}", file.replace('\n', "\r\n"))).as_ref(), Ok(&scenario));

@@ -1,8 +1,9 @@
 //! Scripts as teams write them go in unedited, however they were saved.
 
-use joinlab::analysis::advice;
-use joinlab::plan::{FlinkVersion, Options, compile, settings};
-use joinlab::sql::apply;
+use joinlab_analysis::advice;
+use joinlab_planner::edit::settings;
+use joinlab_planner::plan::{FlinkVersion, Options, compile};
+use joinlab_planner::sql::apply;
 
 use crate::common::read_fixture;
 use crate::settings::TABLES;

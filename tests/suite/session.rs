@@ -1,10 +1,11 @@
 //! The worker's session, driven as the page drives it.
 
-use joinlab::data::{Fate, RowId};
-use joinlab::protocol::inspector::Query;
-use joinlab::protocol::*;
-use joinlab::scenario::{self, Scenario};
-use joinlab::worker::Session;
+use joinlab_core::RowId;
+use joinlab_protocol::inspector::Query;
+use joinlab_protocol::*;
+use joinlab_scenario::Scenario;
+use joinlab_session::Session;
+use joinlab_views::Fate;
 
 #[derive(Default)]
 struct Page {
@@ -145,8 +146,8 @@ fn held_work_is_shown_and_runs_once_it_is_changed() {
 
 #[test]
 fn every_preset_is_kept_whole_across_a_reload() {
-    for preset in scenario::presets() {
-        let mut scenario = scenario::preset(preset.name).unwrap();
+    for preset in joinlab_scenario::presets() {
+        let mut scenario = joinlab_scenario::preset(preset.name).unwrap();
         scenario.compile().unwrap();
         let kept = serde_json::to_string(&scenario).unwrap();
         assert_eq!(serde_json::from_str::<Scenario>(&kept).unwrap(), scenario);

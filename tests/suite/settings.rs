@@ -1,9 +1,9 @@
 //! Sliders: setting one changes that setting in the recompiled plan, and no other.
 
-use joinlab::data::{DAY, HOUR, MINUTE, SECOND};
-use joinlab::plan::settings::{Kind, list};
-use joinlab::plan::{Options, compile};
-use joinlab::sql::apply;
+use joinlab_core::{DAY, HOUR, MINUTE, SECOND};
+use joinlab_planner::edit::settings::{Kind, list};
+use joinlab_planner::plan::{Options, compile};
+use joinlab_planner::sql::apply;
 
 use crate::common::draws;
 use crate::parser::scripts;

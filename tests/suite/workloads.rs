@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use joinlab::data::{Event, EventTime, MINUTE, ProcTime, RowId, RowKind, SECOND, Value};
-use joinlab::plan::Plan;
-use joinlab::run::{Run, Totals};
-use joinlab::scenario::{self, Scenario};
-use joinlab::workload::{Generator, RowEdit, START};
+use joinlab_core::{Event, EventTime, MINUTE, ProcTime, RowId, RowKind, SECOND, Value};
+use joinlab_planner::plan::Plan;
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::{Run, Totals};
+use joinlab_scenario::workload::{Generator, RowEdit, START};
 
 pub struct Job {
     pub scenario: Scenario,
@@ -21,7 +21,7 @@ impl Job {
     }
 
     pub fn preset(name: &str) -> Self {
-        Self::new(scenario::preset(name).unwrap())
+        Self::new(joinlab_scenario::preset(name).unwrap())
     }
 
     pub fn with(mut self, knobs: &[(&str, f64)]) -> Self {

@@ -1,4 +1,4 @@
-// Starts the page, and does for it what is shorter to say in JavaScript. src/ui/host.rs declares these functions.
+// Starts the page, and does for it what is shorter to say in JavaScript. src/page/host.rs declares these functions.
 
 import { restoreLanguage } from "./language";
 import { restoreTheme } from "./theme";

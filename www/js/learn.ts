@@ -1,4 +1,4 @@
-// What the course needs of the browser. src/ui/learn/host.rs declares these functions.
+// What the course needs of the browser. src/page/learn/host.rs declares these functions.
 
 import { textOf } from "./site";
 import { keys, read, write } from "./storage";

@@ -1,13 +1,13 @@
 //! Joins that are not what they look like.
 
 use super::{Advice, scanned};
-use crate::analysis::edits::{add_to_table, watermark_on};
-use crate::data::Arg;
-use crate::msg;
-use crate::plan::settings::{self, Kind, Owner};
-use crate::plan::{Interval, Join, JoinType, NearMiss, NearMissCause, NodeId, Plan, Strategy};
-use crate::sql::ast::{Expr, ExprKind, JoinConstraint};
-use crate::sql::{Edit, Span, quote_name, token_before, walk};
+use joinlab_core::{Arg, msg};
+use joinlab_planner::edit::parts::{add_to_table, watermark_on};
+use joinlab_planner::edit::settings;
+use joinlab_planner::edit::settings::{Kind, Owner};
+use joinlab_planner::plan::{Interval, Join, JoinType, NearMiss, NearMissCause, NodeId, Plan, Strategy};
+use joinlab_planner::sql::ast::{Expr, ExprKind, JoinConstraint};
+use joinlab_planner::sql::{Edit, Span, quote_name, token_before, walk};
 
 pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
     let mut advice = Vec::new();

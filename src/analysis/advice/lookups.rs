@@ -1,12 +1,11 @@
 //! Database tables that are joined without `FOR SYSTEM_TIME AS OF`.
 
 use super::{Advice, scanned};
-use crate::analysis::edits::{end_before_alias, proctime};
-use crate::data::Side;
-use crate::msg;
-use crate::plan::{Feed, Join, Plan, Strategy};
-use crate::sql::ast::{Select, TableKind, TableRef};
-use crate::sql::{Edit, walk};
+use joinlab_core::{Side, msg};
+use joinlab_planner::edit::parts::{end_before_alias, proctime};
+use joinlab_planner::plan::{Feed, Join, Plan, Strategy};
+use joinlab_planner::sql::ast::{Select, TableKind, TableRef};
+use joinlab_planner::sql::{Edit, walk};
 
 pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
     let scans: Vec<_> =

@@ -7,10 +7,10 @@ mod state;
 mod timing;
 mod unsimulated;
 
-use crate::data::Message;
-use crate::plan::{NodeId, Op, Options, Plan, Table, compile};
-use crate::scenario::Scenario;
-use crate::sql::{Edit, Fix, Span, apply};
+use joinlab_core::Message;
+use joinlab_planner::plan::{NodeId, Op, Options, Plan, Table, compile};
+use joinlab_planner::sql::{Edit, Fix, Span, apply};
+use joinlab_scenario::Scenario;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Advice {

@@ -1,11 +1,11 @@
 //! Options and functions that Flink does not have, or has and ignores.
 
 use super::Advice;
-use crate::msg;
-use crate::plan::settings::options::{find, remove_option, set_option, unset};
-use crate::plan::{Plan, Table};
-use crate::sql::ast::{Property, StatementKind};
-use crate::sql::{Edit, Span, quote_text};
+use joinlab_core::msg;
+use joinlab_planner::edit::settings::options::{find, remove_option, set_option, unset};
+use joinlab_planner::plan::{Plan, Table};
+use joinlab_planner::sql::ast::{Property, StatementKind};
+use joinlab_planner::sql::{Edit, Span, quote_text};
 
 /// A real key for `SET`, and keys that are taken for it. Other punctuation or case is a mistake too.
 const JOB_KEYS: [(&str, &[&str]); 5] = [

@@ -1,12 +1,12 @@
 //! State that never shrinks, and TTLs that do nothing.
 
 use super::Advice;
-use crate::data::{DAY, Side};
-use crate::msg;
-use crate::plan::settings::{self, Kind, Owner};
-use crate::plan::{Node, Op, Plan, RankStrategy, Strategy};
-use crate::sql::ast::{Hint, Select};
-use crate::sql::{Edit, Span, token_before, walk};
+use joinlab_core::{DAY, Side, msg};
+use joinlab_planner::edit::settings;
+use joinlab_planner::edit::settings::{Kind, Owner};
+use joinlab_planner::plan::{Node, Op, Plan, RankStrategy, Strategy};
+use joinlab_planner::sql::ast::{Hint, Select};
+use joinlab_planner::sql::{Edit, Span, token_before, walk};
 
 pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
     let mut advice = unbounded(plan, sql);

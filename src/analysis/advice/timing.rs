@@ -1,11 +1,11 @@
 //! Options that have an effect only once work takes time, and those that Flink's JDBC connector ignores.
 
 use super::Advice;
-use crate::msg;
-use crate::plan::Plan;
-use crate::plan::runtime::{ALIGNMENT_GROUP, MINI_BATCH};
-use crate::plan::settings::options::find;
-use crate::sql::ast::Property;
+use joinlab_core::msg;
+use joinlab_planner::edit::settings::options::find;
+use joinlab_planner::plan::Plan;
+use joinlab_planner::plan::runtime::{ALIGNMENT_GROUP, MINI_BATCH};
+use joinlab_planner::sql::ast::Property;
 
 pub const NEEDS_CLUSTER: &str = "needs-cluster";
 

@@ -1,10 +1,10 @@
 //! Settings that change what Flink does and that the simulation leaves out, so that none is silently ignored.
 
 use super::Advice;
-use crate::msg;
-use crate::plan::Plan;
-use crate::sql::ast::TableKind;
-use crate::sql::walk;
+use joinlab_core::msg;
+use joinlab_planner::plan::Plan;
+use joinlab_planner::sql::ast::TableKind;
+use joinlab_planner::sql::walk;
 
 /// The starts of keys, in `SET` or in a table's options.
 const KEYS: [&str; 13] = [

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use ethnum::I256;
 
 use super::Batch;
-use crate::data::text::wrap;
-use crate::data::{DataType, Decimal, OrderedMap, Row, RowKind, Set, Value};
-use crate::plan::{Aggregate, AggregateCall, AggregateFunction};
+use joinlab_core::text::wrap;
+use joinlab_core::{DataType, Decimal, OrderedMap, Row, RowKind, Set, Value};
+use joinlab_planner::plan::{Aggregate, AggregateCall, AggregateFunction};
 
 impl Batch<'_> {
     pub(super) fn aggregate(&self, aggregate: &Aggregate, rows: Vec<Row>) -> Vec<Row> {

@@ -3,8 +3,9 @@
 use std::iter::repeat_n;
 
 use super::{Batch, Rows};
-use crate::data::{Map, Row, RowKind, Side, Value};
-use crate::plan::{Failure, Join, JoinType, Lookup, NodeId, Op, Strategy, TimeAttribute};
+use joinlab_core::{Map, Row, RowKind, Side, Value};
+use joinlab_planner::plan::{Join, JoinType, Lookup, NodeId, Op, Strategy, TimeAttribute};
+use joinlab_planner::scalar::Failure;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bounds {

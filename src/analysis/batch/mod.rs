@@ -8,10 +8,10 @@ mod join;
 
 use std::cmp::Ordering;
 
-use crate::data::{Map, OrderedMap, ProcTime, Row, RowId, RowKind, TableId, Value};
-use crate::msg;
-use crate::plan::{Calc, Expr, Failure, Feed, NodeId, Op, Plan, Rank, RankStrategy, Scope, SortColumn, Window};
 use join::Bounds;
+use joinlab_core::{Map, OrderedMap, ProcTime, Row, RowId, RowKind, TableId, Value, msg};
+use joinlab_planner::plan::{Calc, Expr, Feed, NodeId, Op, Plan, Rank, RankStrategy, SortColumn, Window};
+use joinlab_planner::scalar::{Failure, Scope};
 
 /// The most pairs that one join may make.
 const MAX_PAIRS: usize = 1_000_000;

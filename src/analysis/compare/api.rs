@@ -1,13 +1,14 @@
 //! The job's one join, written against another API.
 
 use super::rewrite;
-use crate::data::text::format_duration;
-use crate::data::{Api, Message, Rewrite};
-use crate::msg;
-use crate::plan::settings::options::{find, set, unset};
-use crate::plan::{self, ALLOWED_LATENESS, API, Plan, Strategy};
-use crate::scenario::Scenario;
-use crate::sql::{Edit, apply};
+use joinlab_core::text::format_duration;
+use joinlab_core::{Api, Message, msg};
+use joinlab_planner::edit::settings::options::{find, set, unset};
+use joinlab_planner::plan;
+use joinlab_planner::plan::{ALLOWED_LATENESS, API, Plan, Strategy};
+use joinlab_planner::sql::{Edit, apply};
+use joinlab_scenario::Scenario;
+use joinlab_views::Rewrite;
 
 /// The new script, or why there is none. The join gets the bounds or the window that the API needs, and becomes an inner
 /// one if the API has no other.

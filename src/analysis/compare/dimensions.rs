@@ -1,12 +1,12 @@
 //! A join with a dimension as a lookup in its database, or as a regular or temporal join with its changes.
 
 use super::rewrite::Site;
-use crate::analysis::edits::{proctime, watermark_on};
-use crate::data::{Message, Rewrite, Side};
-use crate::msg;
-use crate::plan::{Feed, Table};
-use crate::sql::ast::ColumnKind;
-use crate::sql::{Edit, Span, quote_name, quote_text, token_before, walk};
+use joinlab_core::{Message, Side, msg};
+use joinlab_planner::edit::parts::{proctime, watermark_on};
+use joinlab_planner::plan::{Feed, Table};
+use joinlab_planner::sql::ast::ColumnKind;
+use joinlab_planner::sql::{Edit, Span, quote_name, quote_text, token_before, walk};
+use joinlab_views::Rewrite;
 
 /// The column that a dimension gets if a temporal join finds it without a watermark.
 pub const VERSION_TIME: &str = "version_time";

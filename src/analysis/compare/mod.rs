@@ -16,14 +16,16 @@ pub use rewrite::rewrite;
 pub use rows::{Differences, Outcome, Subject};
 
 use super::{Ledger, Sample, main_join};
-use crate::data::{Message, Millis, Moment, SECOND, Variant};
-use crate::engine::Counters;
-use crate::msg;
-use crate::plan::{self, Plan, settings};
-use crate::run::Run;
-use crate::scenario::Scenario;
-use crate::sql::apply;
-use crate::workload::{Duration, Field};
+use joinlab_core::{Message, Millis, Moment, SECOND, msg};
+use joinlab_engine::Counters;
+use joinlab_planner::edit::settings;
+use joinlab_planner::plan;
+use joinlab_planner::plan::Plan;
+use joinlab_planner::sql::apply;
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::Run;
+use joinlab_scenario::workload::{Duration, Field};
+use joinlab_views::Variant;
 
 /// The most events that each variant reads, so that all their rows can be kept and compared.
 pub const MAX_EVENTS: u64 = 150_000;

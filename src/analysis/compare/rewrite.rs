@@ -1,14 +1,15 @@
 //! Rewrites a job's joins as joins of another kind, by editing the user's text, and checks the result by planning it.
 
 use super::{as_sql, dimensions, streams};
-use crate::analysis::edits::{add_to_table, end_before_alias, watermark_on};
-use crate::analysis::shape::scanned_tables;
-use crate::data::{Api, Message, Rewrite, Side};
-use crate::msg;
-use crate::plan::{self, Column, Feed, Join, NodeId, Plan, Strategy, Table};
-use crate::scenario::Scenario;
-use crate::sql::ast::{self, ExprKind, JoinConstraint, Select, TableKind, TableRef};
-use crate::sql::{Edit, Span, apply, quote_name, token_before, walk};
+use crate::shape::scanned_tables;
+use joinlab_core::{Api, Message, Side, msg};
+use joinlab_planner::edit::parts::{add_to_table, end_before_alias, watermark_on};
+use joinlab_planner::plan;
+use joinlab_planner::plan::{Column, Feed, Join, NodeId, Plan, Strategy, Table};
+use joinlab_planner::sql::ast::{ExprKind, JoinConstraint, Select, TableKind, TableRef};
+use joinlab_planner::sql::{Edit, Span, apply, ast, quote_name, token_before, walk};
+use joinlab_scenario::Scenario;
+use joinlab_views::Rewrite;
 
 /// One join, as planned and as written.
 pub(super) struct Site<'a> {

@@ -1,9 +1,10 @@
 //! The rows on which the variants' final results differ.
 
 use super::Contender;
-use crate::analysis::diff::identifying_columns;
-use crate::analysis::{main_join, name};
-use crate::data::{Fate, Map, Message, Moment, OrderedMap, Row, RowId, Value};
+use crate::diff::identifying_columns;
+use crate::{main_join, name};
+use joinlab_core::{Map, Message, Moment, OrderedMap, Row, RowId, Value};
+use joinlab_views::Fate;
 
 /// The results, compared in the columns that they all have.
 pub struct Differences {

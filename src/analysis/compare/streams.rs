@@ -1,11 +1,13 @@
 //! A join of two streams as a regular, an interval or a window join.
 
 use super::rewrite::{Input, Site, qualifier_of};
-use crate::data::{MINUTE, Message, Millis, Rewrite, Side};
-use crate::msg;
-use crate::plan::Strategy;
-use crate::sql::ast::{Expr, ExprKind, JoinConstraint, QueryBody, SelectItem, TableKind, TableRef, WindowCall};
-use crate::sql::{Edit, Span, interval_literal, quote_name, token_before};
+use joinlab_core::{MINUTE, Message, Millis, Side, msg};
+use joinlab_planner::plan::Strategy;
+use joinlab_planner::sql::ast::{
+    Expr, ExprKind, JoinConstraint, QueryBody, SelectItem, TableKind, TableRef, WindowCall,
+};
+use joinlab_planner::sql::{Edit, Span, interval_literal, quote_name, token_before};
+use joinlab_views::Rewrite;
 
 const WINDOW_COLUMNS: [&str; 3] = ["window_start", "window_end", "window_time"];
 

@@ -1,11 +1,10 @@
 //! The subtask that is never idle, and why.
 
 use super::{Diagnosis, Shares, Spell, chain_name};
-use crate::data::{Arg, Message, text};
-use crate::engine::Engine;
-use crate::engine::cluster::LookupStatus;
-use crate::msg;
-use crate::plan::Plan;
+use joinlab_core::{Arg, Message, msg, text};
+use joinlab_engine::Engine;
+use joinlab_engine::cluster::LookupStatus;
+use joinlab_planner::plan::Plan;
 
 /// A thread that is occupied for this share of the time is a bottleneck.
 const SATURATED: f64 = 0.9;

@@ -6,12 +6,11 @@ mod stall;
 
 pub use spell::{Shares, Spell};
 
-use crate::data::{Arg, Message, Moment, ProcTime};
-use crate::engine::Engine;
-use crate::msg;
-use crate::plan::{NodeId, Op, Plan};
-use crate::run::{Player, Run, Sample};
-use crate::workload::Workload;
+use joinlab_core::{Arg, Message, Moment, ProcTime, msg};
+use joinlab_engine::Engine;
+use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_scenario::run::{Player, Run, Sample};
+use joinlab_scenario::workload::Workload;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnosis {

@@ -1,8 +1,8 @@
 //! A short stretch of a run, over which rates and shares of time are averaged.
 
-use crate::data::{Moment, SECOND};
-use crate::engine::cluster::{Load, Status};
-use crate::run::Sample;
+use joinlab_core::{Moment, SECOND};
+use joinlab_engine::cluster::{Load, Status};
+use joinlab_scenario::run::Sample;
 
 /// About a fortieth of a run.
 const SAMPLES: usize = 10;

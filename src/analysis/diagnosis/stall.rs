@@ -1,11 +1,10 @@
 //! A partition whose watermark holds a join far behind the rest of its input.
 
-use crate::analysis::shape::scanned_tables;
-use crate::data::{Arg, EventTime, Message, Millis, SECOND};
-use crate::msg;
-use crate::plan::{NodeId, Plan, Strategy, TimeAttribute};
-use crate::run::Sample;
-use crate::workload::Workload;
+use crate::shape::scanned_tables;
+use joinlab_core::{Arg, EventTime, Message, Millis, SECOND, msg};
+use joinlab_planner::plan::{NodeId, Plan, Strategy, TimeAttribute};
+use joinlab_scenario::run::Sample;
+use joinlab_scenario::workload::Workload;
 
 /// A smaller gap is no incident.
 const LEAST_GAP: Millis = 20 * SECOND;

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{RowIndex, Tick};
-use crate::data::{Map, Row, Value};
-use crate::plan::{Op, Plan};
+use joinlab_core::{Map, Row, Value};
+use joinlab_planner::plan::{Op, Plan};
 
 /// A row that reached the sink.
 #[derive(Clone, Debug)]
@@ -14,8 +14,8 @@ pub struct Output {
     pub cause: Option<RowIndex>,
     /// The place of the row that it retracts or, in a keyed sink, overwrites.
     pub cancels: Option<u32>,
-    pub(in crate::analysis) cancelled_by: Option<u32>,
-    pub(in crate::analysis) tick: Tick,
+    pub(crate) cancelled_by: Option<u32>,
+    pub(crate) tick: Tick,
 }
 
 pub struct Changelog {

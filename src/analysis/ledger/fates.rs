@@ -7,10 +7,10 @@ use super::inputs::{Input, Inputs, Note, Passage};
 use super::join_log::{JoinLog, Visits};
 use super::visit::Miss;
 use super::{RowIndex, Tick, VisitIndex};
-use crate::analysis::shape::{scanned_tables, subject, subject_tables, upstream};
-use crate::data::{Fate, Outcome};
-use crate::engine::Removal;
-use crate::plan::{Feed, Join, NodeId, Plan};
+use crate::shape::{scanned_tables, subject, subject_tables, upstream};
+use joinlab_engine::Removal;
+use joinlab_planner::plan::{Feed, Join, NodeId, Plan};
+use joinlab_views::{Fate, Outcome};
 
 /// A row's fate is the best of this many of its latest visits and the one that decided it so far.
 const RECENT_VISITS: usize = 32;

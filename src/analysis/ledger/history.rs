@@ -1,7 +1,7 @@
 //! Every change of fate at one join, so that a row's fate and the totals can be read as of any moment.
 
 use super::{RowIndex, Tick, VisitIndex};
-use crate::data::{Fate, Outcome};
+use joinlab_views::{Fate, Outcome};
 
 /// The totals are saved after this many changes.
 const CHECKPOINT: usize = 1024;

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{RowIndex, Tick};
-use crate::data::{EventTime, Map, ProcTime, Row, RowId, Value};
-use crate::engine::{Removal, Until, What};
-use crate::plan::{NodeId, Op};
+use joinlab_core::{EventTime, Map, ProcTime, Row, RowId, Value};
+use joinlab_engine::{Removal, Until, What};
+use joinlab_planner::plan::{NodeId, Op};
 
 /// A dimension row can pass an operator once for each of its many partners. Its story needs only so many notes.
 const MAX_NOTES: usize = 12;
@@ -19,8 +19,8 @@ pub struct Input {
     pub time: Option<EventTime>,
     pub key: Value,
     pub row: Row,
-    pub(in crate::analysis) tick: Tick,
-    pub(in crate::analysis) notes: Vec<Note>,
+    pub(crate) tick: Tick,
+    pub(crate) notes: Vec<Note>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 use super::inputs::Inputs;
 use super::visit::{Answer, Link, Visit};
 use super::{RowIndex, Tick, VisitIndex};
-use crate::data::{Api, Map, Row, Side, Value};
-use crate::engine::{Removal, Report, What};
-use crate::plan::{Join, NodeId, Plan, Strategy, TimeAttribute};
+use joinlab_core::{Api, Map, Row, Side, Value};
+use joinlab_engine::{Removal, Report, What};
+use joinlab_planner::plan::{Join, NodeId, Plan, Strategy, TimeAttribute};
 
 pub type Visits = SmallVec<[VisitIndex; 2]>;
 

@@ -4,9 +4,11 @@ use super::VisitIndex;
 use super::inputs::Inputs;
 use super::join_log::{JoinLog, Visits};
 use super::visit::{Miss, Visit};
-use crate::data::{Api, Fate, ProcTime, Side, Value};
-use crate::engine::Removal;
-use crate::plan::{Scope, Strategy};
+use joinlab_core::{Api, ProcTime, Side, Value};
+use joinlab_engine::Removal;
+use joinlab_planner::plan::Strategy;
+use joinlab_planner::scalar::Scope;
+use joinlab_views::Fate;
 
 /// A row is compared with this many rows of its key on each side of its time, so that a hot key stays linear.
 const NEIGHBOURS: usize = 16;

@@ -31,13 +31,14 @@ pub(super) use visit::{Link, Visit};
 
 use super::Holder;
 use super::shape::{subject, subject_tables};
-use crate::data::{Arg, Event, Landmark, Message, Moment, ProcTime, Row, RowId, TableId};
-use crate::engine::{Removal, Report, What};
-use crate::msg;
-use crate::plan::{Expr, NodeId, Op, Plan, Scope, Strategy};
-use crate::run::{Run, Step};
 use changelog::Changelog;
 use inputs::Inputs;
+use joinlab_core::{Arg, Event, Message, Moment, ProcTime, Row, RowId, TableId, msg};
+use joinlab_engine::{Removal, Report, What};
+use joinlab_planner::plan::{Expr, NodeId, Op, Plan, Strategy};
+use joinlab_planner::scalar::Scope;
+use joinlab_scenario::run::{Run, Step};
+use joinlab_views::Landmark;
 use sample::Sampler;
 use unsettled::{Kept, Unsettled};
 

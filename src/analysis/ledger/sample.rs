@@ -2,10 +2,10 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use crate::analysis::shape::{KeyTrace, main_join, scanned_tables, subject_tables};
-use crate::data::{Event, Message, RowId, Side, TableId, Value, text};
-use crate::msg;
-use crate::plan::{Expr, Feed, Node, NodeId, Op, Plan, Scope};
+use crate::shape::{KeyTrace, main_join, scanned_tables, subject_tables};
+use joinlab_core::{Event, Message, RowId, Side, TableId, Value, msg, text};
+use joinlab_planner::plan::{Expr, Feed, Node, NodeId, Op, Plan};
+use joinlab_planner::scalar::Scope;
 
 /// The most input rows that a ledger sets out to follow. It has a quarter more room, since a run's size is an estimate.
 pub const MAX_ROWS: u64 = 300_000;

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::data::{Event, Moment, ProcTime, Row};
-use crate::engine::{Report, What};
-use crate::run::Step;
+use joinlab_core::{Event, Moment, ProcTime, Row};
+use joinlab_engine::{Report, What};
+use joinlab_scenario::run::Step;
 
 /// The most reports that wait. Beyond it the ledger counts as full.
 const MAX_REPORTS: usize = 2_000_000;

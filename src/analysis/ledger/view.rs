@@ -1,16 +1,17 @@
 //! A ledger as of one moment.
 
 use super::{Breakdown, Fates, Input, Ledger, Output, RowIndex, Tick, Verdict, Visit};
-use crate::data::{Fate, Landmark, Moment, ProcTime, Side, Value, text};
-use crate::engine::Removal;
-use crate::plan::{NodeId, Strategy};
+use joinlab_core::{Moment, ProcTime, Side, Value, text};
+use joinlab_engine::Removal;
+use joinlab_planner::plan::{NodeId, Strategy};
+use joinlab_views::{Fate, Landmark};
 
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub ledger: &'a Ledger,
     pub moment: Moment,
     /// The first tick that is still to come.
-    pub(in crate::analysis) end: Tick,
+    pub(crate) end: Tick,
 }
 
 /// Two input rows that a join put together. A row that an earlier join made is represented by its first.
@@ -149,15 +150,15 @@ impl<'a> View<'a> {
     }
 
     /// The clock at that tick, unless it is still to come.
-    pub(in crate::analysis) fn when(&self, tick: Tick) -> Option<ProcTime> {
+    pub(crate) fn when(&self, tick: Tick) -> Option<ProcTime> {
         (tick < self.end).then(|| self.ledger.moments[tick as usize].at)
     }
 
-    pub(in crate::analysis) fn fates(&self, join: NodeId) -> Option<&'a Fates> {
+    pub(crate) fn fates(&self, join: NodeId) -> Option<&'a Fates> {
         self.ledger.joins.iter().find(|fates| fates.log.node == join)
     }
 
-    pub(in crate::analysis) fn verdict(&self, fates: &Fates, row: RowIndex) -> Option<Verdict> {
+    pub(crate) fn verdict(&self, fates: &Fates, row: RowIndex) -> Option<Verdict> {
         fates.history.verdict(row, self.end)
     }
 

@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::inputs::Origins;
 use super::{Tick, VisitIndex};
-use crate::data::{EventTime, Fate, Row, Side, TableId};
-use crate::engine::{LookupSource, Removal, Until};
+use joinlab_core::{EventTime, Row, Side, TableId};
+use joinlab_engine::{LookupSource, Removal, Until};
+use joinlab_views::Fate;
 
 #[derive(Debug)]
 pub struct Visit {

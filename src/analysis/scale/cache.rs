@@ -4,8 +4,8 @@
 //! time at which the entries just fill it.
 
 use super::keys::{SharedKeys, solve};
-use crate::plan::PartialCache;
-use crate::workload::Population;
+use joinlab_planner::plan::PartialCache;
+use joinlab_scenario::workload::Population;
 
 /// What one TaskManager's cache is asked. Times are in milliseconds.
 pub struct Demand<'a> {

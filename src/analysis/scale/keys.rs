@@ -1,7 +1,7 @@
 //! How an operator's keys are spread over the orders, in production and in the sample.
 
-use crate::plan::{Column, Plan};
-use crate::workload::{Field, Odds, Population, Workload};
+use joinlab_planner::plan::{Column, Plan};
+use joinlab_scenario::workload::{Field, Odds, Population, Workload};
 
 /// Keys that many orders share, such as users or cities. An order's own keys need no model: they grow with the orders.
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ impl SharedKeys {
             let spec = workload.tables.get(&table.name)?;
             let (mut name, mut ty) = (table.stored[source.column].name.clone(), &table.stored[source.column].ty);
             for step in &source.path {
-                let crate::data::DataType::Row(fields) = ty else { break };
+                let joinlab_core::DataType::Row(fields) = ty else { break };
                 (name, ty) = (format!("{name}.{}", fields[*step].name), &fields[*step].ty);
             }
             match part(spec.columns.get(&name)?, spec.population.as_deref(), workload) {

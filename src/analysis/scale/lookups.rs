@@ -3,10 +3,11 @@
 use super::Meter;
 use super::cache::{Demand, Service};
 use super::weights::shared_keys;
-use crate::data::{LookupLoad, Millis, SECOND};
-use crate::engine::row_bytes;
-use crate::plan::{Join, Lookup, NodeId, Plan};
-use crate::workload::Workload;
+use joinlab_core::{Millis, SECOND};
+use joinlab_engine::row_bytes;
+use joinlab_planner::plan::{Join, Lookup, NodeId, Plan};
+use joinlab_scenario::workload::Workload;
+use joinlab_views::LookupLoad;
 
 /// Other circumstances than the metered ones.
 #[derive(Clone, Copy)]

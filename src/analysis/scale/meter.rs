@@ -5,10 +5,11 @@ use std::rc::Rc;
 use super::spread::LargeKeys;
 use super::weights::{Seen, Weight, shared_keys, weights};
 use super::{Sample, method};
-use crate::data::{Estimate, Level, Millis, Moment, OperatorLoad, Projection};
-use crate::engine::{Counters, Engine, row_bytes};
-use crate::plan::{NodeId, Plan};
-use crate::run::Step;
+use joinlab_core::{Millis, Moment};
+use joinlab_engine::{Counters, Engine, row_bytes};
+use joinlab_planner::plan::{NodeId, Plan};
+use joinlab_scenario::run::Step;
+use joinlab_views::{Estimate, Level, OperatorLoad, Projection};
 
 /// With this many rows in the sample's state, chance moves a figure by about 2%, and it is shown without an interval.
 pub const ENOUGH_ROWS: f64 = 10_000.0;

@@ -2,9 +2,9 @@
 
 use super::weights::shared_keys;
 use super::{ENOUGH_ROWS, Sample};
-use crate::data::{Arg, Message, Projection};
-use crate::msg;
-use crate::plan::{NodeId, Op, Plan};
+use joinlab_core::{Arg, Message, msg};
+use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_views::Projection;
 
 /// Flink's name for the operator, and the tables that it holds.
 pub fn operator(plan: &Plan, node: NodeId) -> Message {

@@ -17,9 +17,10 @@ pub use lookups::Strain;
 pub use meter::{ENOUGH_ROWS, Meter};
 pub use sample::{EVENTS, Sample};
 
-use crate::data::{Message, Projection};
-use crate::run::Run;
-use crate::scenario::Scenario;
+use joinlab_core::Message;
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::Run;
+use joinlab_views::Projection;
 
 /// Projects one scenario, in slices.
 pub struct Projector {

@@ -1,9 +1,9 @@
 //! Chooses how many orders to simulate, and for how long.
 
-use crate::data::{DAY, MINUTE, Message, Millis, SECOND};
-use crate::plan::{Aggregate, Feed, Op, Plan, Rank, RankStrategy, Strategy};
-use crate::scenario::Scenario;
-use crate::workload::{Duration, Fault, TableSpec, Workload};
+use joinlab_core::{DAY, MINUTE, Message, Millis, SECOND};
+use joinlab_planner::plan::{Aggregate, Feed, Op, Plan, Rank, RankStrategy, Strategy};
+use joinlab_scenario::Scenario;
+use joinlab_scenario::workload::{Duration, Fault, TableSpec, Workload};
 
 /// Enough for 10,000 live rows in most jobs, and about a second's work.
 pub const EVENTS: u64 = 400_000;

@@ -1,8 +1,9 @@
 //! How an operator's state is spread over its subtasks.
 
-use crate::data::{HotKey, OrderedMap, Value, text};
-use crate::engine::StateEntry;
-use crate::plan::Config;
+use joinlab_core::{OrderedMap, Value, text};
+use joinlab_engine::StateEntry;
+use joinlab_planner::plan::Config;
+use joinlab_views::HotKey;
 
 /// A key with fewer rows than this in the sample may be large by chance.
 const SURE: u64 = 30;

@@ -1,9 +1,9 @@
 //! How many production rows each row of the sample stands for, operator by operator.
 
 use super::keys::{SharedKeys, collision};
-use crate::data::Side;
-use crate::plan::{Aggregate, Join, Node, Op, Plan, Rank, RankStrategy, Strategy};
-use crate::workload::Workload;
+use joinlab_core::Side;
+use joinlab_planner::plan::{Aggregate, Join, Node, Op, Plan, Rank, RankStrategy, Strategy};
+use joinlab_scenario::workload::Workload;
 
 /// What the sample showed of one operator.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,10 +1,10 @@
 //! The sentences for what only a DataStream join does to a row.
 
 use super::{Case, dated, describe_watermark, name};
-use crate::analysis::ledger::{Tick, Visit};
-use crate::data::{Api, Arg, Fate, Message};
-use crate::engine::Until;
-use crate::msg;
+use crate::ledger::{Tick, Visit};
+use joinlab_core::{Api, Arg, Message, msg};
+use joinlab_engine::Until;
+use joinlab_views::Fate;
 
 impl Case<'_> {
     /// `None` where the sentence for the SQL join holds as well.

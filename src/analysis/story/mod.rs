@@ -11,10 +11,10 @@ pub use remedy::{Change, Remedy};
 pub(super) use verdict::Case;
 
 use super::ledger::{Fates, RowIndex, View};
-use crate::data::{Fate, Message, Outcome, ProcTime, text};
-use crate::engine::Engine;
-use crate::msg;
-use crate::plan::NodeId;
+use joinlab_core::{Message, ProcTime, msg, text};
+use joinlab_engine::Engine;
+use joinlab_planner::plan::NodeId;
+use joinlab_views::{Fate, Outcome};
 
 #[derive(Clone, Debug)]
 pub struct Story {

@@ -1,11 +1,10 @@
 //! Bounds, watermarks and lookup answers in words.
 
-use crate::analysis::Holder;
-use crate::analysis::ledger::Visit;
-use crate::data::{Arg, DAY, Message, Millis, Row, Side, text};
-use crate::engine::Engine;
-use crate::msg;
-use crate::plan::{Column, Interval, NodeId};
+use crate::Holder;
+use crate::ledger::Visit;
+use joinlab_core::{Arg, DAY, Message, Millis, Row, Side, msg, text};
+use joinlab_engine::Engine;
+use joinlab_planner::plan::{Column, Interval, NodeId};
 
 pub fn out_of_bounds(outcome: Message, other: &str, interval: &Interval, visit: &Visit, missed: &Visit) -> Message {
     let gap = missed.time - visit.time;

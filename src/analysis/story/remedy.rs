@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::Case;
-use crate::analysis::ledger::Visit;
-use crate::analysis::shape::scanned_tables;
-use crate::data::{Api, Arg, Fate, MINUTE, Message, Millis, SECOND, Side, TableId};
-use crate::engine::LookupSource;
-use crate::msg;
-use crate::plan::settings::{self, Kind, Owner, Setting};
-use crate::plan::{Interval, NodeId, Plan, Strategy, TimeAttribute, Window, WindowKind};
-use crate::sql::{self, Edit};
+use crate::ledger::Visit;
+use crate::shape::scanned_tables;
+use joinlab_core::{Api, Arg, MINUTE, Message, Millis, SECOND, Side, TableId, msg};
+use joinlab_engine::LookupSource;
+use joinlab_planner::edit::settings;
+use joinlab_planner::edit::settings::{Kind, Owner, Setting};
+use joinlab_planner::plan::{Interval, NodeId, Plan, Strategy, TimeAttribute, Window, WindowKind};
+use joinlab_planner::sql;
+use joinlab_planner::sql::Edit;
+use joinlab_views::Fate;
 
 /// How many larger windows to try for one that holds both rows.
 const WINDOW_TRIES: i64 = 10_000;

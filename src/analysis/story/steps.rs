@@ -1,11 +1,10 @@
 //! What happened to a row at each operator, in order.
 
 use super::{Case, Step, dated, join_name, name};
-use crate::analysis::ledger::{Note, Passage, RowIndex, Tick, View, Visit};
-use crate::data::{Arg, Message};
-use crate::engine::{Removal, Until};
-use crate::msg;
-use crate::plan::{NodeId, Op};
+use crate::ledger::{Note, Passage, RowIndex, Tick, View, Visit};
+use joinlab_core::{Arg, Message, msg};
+use joinlab_engine::{Removal, Until};
+use joinlab_planner::plan::{NodeId, Op};
 
 /// A story tells of this many of a row's visits to a join, and this many partners of each.
 const TOLD: usize = 3;
@@ -102,7 +101,7 @@ pub fn filter_at(view: View, node: NodeId) -> String {
     let nodes = &view.ledger.plan().nodes;
     let columns = &nodes[nodes[node].inputs[0]].columns;
     match &nodes[node].op {
-        Op::Calc(crate::plan::Calc { filter: Some(filter), .. })
+        Op::Calc(joinlab_planner::plan::Calc { filter: Some(filter), .. })
         | Op::ChangelogNormalize { filter: Some(filter), .. } => filter.display(columns),
         Op::WindowAssign { time, .. } => format!("{} IS NOT NULL", columns[*time].name),
         _ => String::new(),

@@ -2,12 +2,12 @@
 
 use super::phrases::{dated, describe_answer, describe_watermark, out_of_bounds};
 use super::{join_name, name};
-use crate::analysis::ledger::{Fates, Link, Passage, RowIndex, Verdict, View, Visit};
-use crate::analysis::shape::scanned_tables;
-use crate::data::{Arg, Fate, Message, ProcTime, Side};
-use crate::engine::{Engine, LookupSource, Until};
-use crate::msg;
-use crate::plan::{JoinType, Strategy};
+use crate::ledger::{Fates, Link, Passage, RowIndex, Verdict, View, Visit};
+use crate::shape::scanned_tables;
+use joinlab_core::{Arg, Message, ProcTime, Side, msg};
+use joinlab_engine::{Engine, LookupSource, Until};
+use joinlab_planner::plan::{JoinType, Strategy};
+use joinlab_views::Fate;
 
 /// An input row at a join, as of a moment.
 #[derive(Clone, Copy)]

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::{Study, Trial};
-use crate::analysis::scale::{Sample, Strain};
-use crate::analysis::shape::{main_join, scanned_tables};
-use crate::data::tuning::{Figures, Metric, Trouble};
-use crate::data::{HOUR, MINUTE, Message, Millis};
-use crate::plan::Plan;
-use crate::run::Run;
-use crate::scenario::Scenario;
-use crate::workload::{CATCH_UP, Fault, FaultKind, Workload};
+use crate::scale::{Sample, Strain};
+use crate::shape::{main_join, scanned_tables};
+use joinlab_core::{HOUR, MINUTE, Message, Millis};
+use joinlab_planner::plan::Plan;
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::Run;
+use joinlab_scenario::workload::{CATCH_UP, Fault, FaultKind, Workload};
+use joinlab_views::tuning::{Figures, Metric, Trouble};
 
 const PEAK: f64 = 3.0;
 const STALL: Millis = 30 * MINUTE;

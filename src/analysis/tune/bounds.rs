@@ -6,9 +6,9 @@
 use super::study::Choice;
 use super::survey::{Survey, Surveyed, join_at};
 use super::{Study, delays, ladder, sweep};
-use crate::data::{MINUTE, Message, Millis, SECOND, Side};
-use crate::plan::settings::{Kind, Owner, Setting};
-use crate::plan::{NodeId, Strategy};
+use joinlab_core::{MINUTE, Message, Millis, SECOND, Side};
+use joinlab_planner::edit::settings::{Kind, Owner, Setting};
+use joinlab_planner::plan::{NodeId, Strategy};
 
 /// TTL runs on the wall clock, and a shorter one would not outlast a restart.
 const LEAST_TTL: Millis = MINUTE;

@@ -4,9 +4,9 @@ use super::study::Choice;
 use super::survey::Survey;
 use super::trial::add_lookups;
 use super::{Study, ladder};
-use crate::data::tuning::{Figures, Metric};
-use crate::data::{DAY, Message, SECOND};
-use crate::plan::settings::{Kind, Owner, Setting};
+use joinlab_core::{DAY, Message, SECOND};
+use joinlab_planner::edit::settings::{Kind, Owner, Setting};
+use joinlab_views::tuning::{Figures, Metric};
 
 const SIZES: &[i64] = &[10, 12, 15, 20, 25, 30, 40, 50, 60, 80];
 /// More rows than any cache could be given.

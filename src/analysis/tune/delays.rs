@@ -2,11 +2,10 @@
 
 use super::survey::{Case, Survey, Surveyed, join_at};
 use super::{Study, bounds, ladder};
-use crate::data::tuning::{Delays, Handle};
-use crate::data::{Millis, Side};
-use crate::msg;
-use crate::plan::Strategy;
-use crate::plan::settings::Kind;
+use joinlab_core::{Millis, Side, msg};
+use joinlab_planner::edit::settings::Kind;
+use joinlab_planner::plan::Strategy;
+use joinlab_views::tuning::{Delays, Handle};
 
 pub fn list(study: &Study, survey: &Survey) -> Vec<Delays> {
     survey.joins.iter().filter_map(|join| distribution(study, join)).collect()

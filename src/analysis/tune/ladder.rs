@@ -1,6 +1,6 @@
 //! Round values, so that a recommendation reads like something that a person would write.
 
-use crate::data::{DAY, HOUR, MINUTE, Millis, SECOND};
+use joinlab_core::{DAY, HOUR, MINUTE, Millis, SECOND};
 
 /// Every duration that may be recommended, from 0 upwards. The steps are mostly a few per cent.
 pub fn fine() -> impl Iterator<Item = Millis> {

@@ -24,10 +24,9 @@ use std::collections::BTreeMap;
 pub use study::{EVENTS, Size, Study};
 pub use trial::Trial;
 
-use crate::data::Message;
-use crate::data::tuning::{Figures, Findings, Goal, Trouble};
-use crate::msg;
 use bad_day::BadDay;
+use joinlab_core::{Message, msg};
+use joinlab_views::tuning::{Figures, Findings, Goal, Trouble};
 use recount::Recount;
 use search::Search;
 use survey::Survey;

@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use super::trial::{self, Trial};
 use super::wait;
-use crate::analysis::scale::{Meter, Sample};
-use crate::data::tuning::Figures;
-use crate::data::{Api, Map, Message, Moment, RowId};
-use crate::plan::{Calc, Op, Strategy};
-use crate::run::Run;
+use crate::scale::{Meter, Sample};
+use joinlab_core::{Api, Map, Message, Moment, RowId};
+use joinlab_planner::plan::{Calc, Op, Strategy};
+use joinlab_scenario::run::Run;
+use joinlab_views::tuning::Figures;
 
 /// The rows that the match rate is a share of.
 pub struct Rated {

@@ -5,9 +5,8 @@ use super::study::Choice;
 use super::survey::{Survey, join_at};
 use super::verdict::{self, Outcome};
 use super::{Job, Study, caches};
-use crate::data::Message;
-use crate::data::tuning::{Figures, Goal, Metric, Recommendation};
-use crate::msg;
+use joinlab_core::{Message, msg};
+use joinlab_views::tuning::{Figures, Goal, Metric, Recommendation};
 
 /// How many other seeds must confirm a pick.
 const SEEDS: u32 = 4;

@@ -5,16 +5,17 @@ use std::rc::Rc;
 use super::recount::{Rated, Recount};
 use super::survey::{Survey, join_at};
 use super::trial::{self, Trial};
-use crate::analysis::scale::Sample;
-use crate::analysis::shape::scanned_tables;
-use crate::data::tuning::Dial;
-use crate::data::{Arg, Message, Millis, Side};
-use crate::plan::settings::{self, Kind, Owner, Setting};
-use crate::plan::{self, Feed, NodeId, Plan, Strategy};
-use crate::run::Run;
-use crate::scenario::Scenario;
-use crate::workload::{self, Field, Workload};
-use crate::{msg, sql};
+use crate::scale::Sample;
+use crate::shape::scanned_tables;
+use joinlab_core::{Arg, Message, Millis, Side, msg};
+use joinlab_planner::edit::settings;
+use joinlab_planner::edit::settings::{Kind, Owner, Setting};
+use joinlab_planner::plan::{Feed, NodeId, Plan, Strategy};
+use joinlab_planner::{plan, sql};
+use joinlab_scenario::run::Run;
+use joinlab_scenario::workload::{Field, Workload};
+use joinlab_scenario::{Scenario, workload};
+use joinlab_views::tuning::Dial;
 
 /// Enough for 100,000 orders and their payments, and few enough for a ledger to follow every row.
 pub const EVENTS: u64 = 250_000;
@@ -49,7 +50,7 @@ impl Study {
         let mut data = scenario.clone();
         let (events, lengthened) = match size {
             Size::Events(events) => (events, scenario.volume.is_none().then(|| longer(&data.workload, plan, events))),
-            Size::AsWritten => (crate::analysis::scale::EVENTS, None),
+            Size::AsWritten => (crate::scale::EVENTS, None),
         };
         let lengthened = lengthened.flatten().inspect(|duration| data.workload.duration.0 = *duration);
         let warnings = data.workload.findings(plan).into_iter().filter(|finding| finding.warns);

@@ -5,15 +5,14 @@ use std::rc::Rc;
 use super::recount::Rated;
 use super::trial::{Trial, add_lookups};
 use super::wait::{self, Wait, Waits};
-use crate::analysis::ledger::{Fates, Visit};
-use crate::analysis::scale::Meter;
-use crate::analysis::shape::scanned_tables;
-use crate::analysis::{RowIndex, View};
-use crate::data::tuning::{Figures, Metric};
-use crate::data::{Api, Message, Millis, Moment, Side};
-use crate::engine::row_bytes;
-use crate::msg;
-use crate::plan::{Join, NodeId, Op, Plan, Strategy, TimeAttribute};
+use crate::ledger::{Fates, Visit};
+use crate::scale::Meter;
+use crate::shape::scanned_tables;
+use crate::{RowIndex, View};
+use joinlab_core::{Api, Message, Millis, Moment, Side, msg};
+use joinlab_engine::row_bytes;
+use joinlab_planner::plan::{Join, NodeId, Op, Plan, Strategy, TimeAttribute};
+use joinlab_views::tuning::{Figures, Metric};
 
 /// State is counted at this many instants.
 const PROBES: usize = 509;

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::survey::Survey;
 use super::{Job, Study, caches, ladder};
-use crate::data::tuning::{Axis, Figures, Point, Sweep};
-use crate::data::{HOUR, MINUTE, Message, Millis, SECOND, Side};
-use crate::msg;
-use crate::plan::settings::{Kind, Owner, Setting};
+use joinlab_core::{HOUR, MINUTE, Message, Millis, SECOND, Side, msg};
+use joinlab_planner::edit::settings::{Kind, Owner, Setting};
+use joinlab_views::tuning::{Axis, Figures, Point, Sweep};
 
 /// The most values on the axis of a curve, and on each axis of a grid. The present value is one more.
 const VALUES: [usize; 2] = [11, 5];

@@ -1,15 +1,15 @@
 //! One full run, and the figures that it gives.
 
 use super::wait;
-use crate::analysis::ledger::Fates;
-use crate::analysis::scale::{Meter, Sample};
-use crate::analysis::shape::{main_join, subject_tables};
-use crate::analysis::{self, Input, Ledger};
-use crate::data::tuning::{Figures, Metric};
-use crate::data::{LookupLoad, Message, Moment, TableId};
-use crate::msg;
-use crate::plan::Plan;
-use crate::run::Run;
+use crate::ledger::Fates;
+use crate::scale::{Meter, Sample};
+use crate::shape::{main_join, subject_tables};
+use crate::{Input, Ledger};
+use joinlab_core::{Message, Moment, TableId, msg};
+use joinlab_planner::plan::Plan;
+use joinlab_scenario::run::Run;
+use joinlab_views::LookupLoad;
+use joinlab_views::tuning::{Figures, Metric};
 
 pub struct Trial {
     /// To start again from, should the ledger need a coarser sample.
@@ -22,11 +22,11 @@ pub struct Trial {
 impl Trial {
     pub(super) fn new(sample: &Sample, mut run: Run) -> Self {
         run.set_reporting(true);
-        let followed = analysis::Sample::for_events(run.estimated_events(), None);
+        let followed = crate::Sample::for_events(run.estimated_events(), None);
         Self::from_start((run, sample.clone()), followed)
     }
 
-    fn from_start(start: (Run, Sample), followed: analysis::Sample) -> Self {
+    fn from_start(start: (Run, Sample), followed: crate::Sample) -> Self {
         let (run, plan) = (start.0.clone(), start.0.plan().clone());
         Self { run, meter: Meter::new(&start.1, &plan), ledger: Ledger::for_run(&start.0, followed), start }
     }

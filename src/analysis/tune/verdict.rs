@@ -3,11 +3,11 @@
 use super::Study;
 use super::study::Choice;
 use super::survey::{Survey, join_at};
-use crate::data::tuning::{Change, Figures, Goal, Metric, Recommendation, Verdict};
-use crate::data::{Arg, Message};
-use crate::msg;
-use crate::plan::settings::{self, Kind, Setting};
-use crate::plan::{Op, Plan, Strategy};
+use joinlab_core::{Arg, Message, msg};
+use joinlab_planner::edit::settings;
+use joinlab_planner::edit::settings::{Kind, Setting};
+use joinlab_planner::plan::{Op, Plan, Strategy};
+use joinlab_views::tuning::{Change, Figures, Goal, Metric, Recommendation, Verdict};
 
 /// The normal quantile for 95% confidence, one-sided.
 const Z: f64 = 1.645;

@@ -1,11 +1,11 @@
 //! What a row needs of a join if it is to meet its partners, whatever the join's present settings.
 
-use crate::analysis::ledger::{Fates, Visit};
-use crate::analysis::shape::subject;
-use crate::analysis::{RowIndex, View};
-use crate::data::{Millis, Side};
-use crate::engine::Removal;
-use crate::plan::Strategy;
+use crate::ledger::{Fates, Visit};
+use crate::shape::subject;
+use crate::{RowIndex, View};
+use joinlab_core::{Millis, Side};
+use joinlab_engine::Removal;
+use joinlab_planner::plan::Strategy;
 
 /// A row is compared with this many partners on each side of its time, so that a hot key stays linear.
 const NEIGHBOURS: usize = 16;

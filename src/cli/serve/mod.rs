@@ -9,8 +9,8 @@ use std::time::Duration;
 use std::{env, fs};
 
 use super::Result;
-use crate::msg;
-use crate::protocol::text::english;
+use joinlab_core::msg;
+use joinlab_protocol::text::english;
 use site::Site;
 
 /// Each takes two file descriptors, and macOS allows a process 256. Further visitors wait their turn.

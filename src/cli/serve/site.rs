@@ -8,8 +8,7 @@ use oxhttp::model::{Body, Method, Request, Response, StatusCode, header};
 use percent_encoding::percent_decode_str;
 use sha2::{Digest, Sha256};
 
-use crate::data::Message;
-use crate::msg;
+use joinlab_core::{Message, msg};
 
 const PAGE: &str = "/index.html";
 /// Only JoinLab's own page has this, so a slip in `--site` cannot show the room some other folder.

@@ -5,10 +5,11 @@ use std::mem::take;
 use super::clock::{Wake, next_beat};
 use super::job::{Job, Role};
 use super::layout::{Layout, StationId};
-use crate::data::{Map, OrderedMap, Row, RowKind, Set, Value};
-use crate::engine::context::Element;
-use crate::plan::runtime::MiniBatch;
-use crate::plan::{Aggregate, Failure, Node, Op, Rank, RankStrategy, Strategy};
+use crate::context::Element;
+use joinlab_core::{Map, OrderedMap, Row, RowKind, Set, Value};
+use joinlab_planner::plan::runtime::MiniBatch;
+use joinlab_planner::plan::{Aggregate, Node, Op, Rank, RankStrategy, Strategy};
+use joinlab_planner::scalar::Failure;
 
 #[derive(Clone)]
 pub struct Batch {

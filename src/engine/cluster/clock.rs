@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::layout::{StationId, ThreadId};
-use crate::data::{DAY, Millis};
+use joinlab_core::{DAY, Millis};
 
 /// Since the start of the run.
 pub type Nanos = i64;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::data::Value;
+use joinlab_core::Value;
 
 /// A key with more than one row in this many is sure to be found.
 const SLOTS: usize = 32;

@@ -12,12 +12,12 @@ use super::lookups::Lookups;
 use super::reader::Reader;
 use super::requests::Requests;
 use super::thread::{Inlet, Item, Meter, Stall, Thread};
-use crate::data::{EventTime, ProcTime, Row, SECOND};
-use crate::engine::binary_row::Shuffle;
-use crate::engine::context::{Alarm, Element, Shared};
-use crate::engine::task::Task;
-use crate::msg;
-use crate::plan::{Failure, Op};
+use crate::binary_row::Shuffle;
+use crate::context::{Alarm, Element, Shared};
+use crate::task::Task;
+use joinlab_core::{EventTime, ProcTime, Row, SECOND, msg};
+use joinlab_planner::plan::Op;
+use joinlab_planner::scalar::Failure;
 
 #[derive(Clone)]
 pub struct Job {

@@ -5,10 +5,9 @@ use std::rc::Rc;
 
 use super::clock::{Nanos, millis, nanos};
 use super::{Cluster, Spread};
-use crate::data::{Api, Draw, Message, ProcTime, Side};
-use crate::msg;
-use crate::plan::runtime::{Backend, Runtime};
-use crate::plan::{Join, NodeId, Op, Plan, Strategy};
+use joinlab_core::{Api, Draw, Message, ProcTime, Side, msg};
+use joinlab_planner::plan::runtime::{Backend, Runtime};
+use joinlab_planner::plan::{Join, NodeId, Op, Plan, Strategy};
 
 /// Every subtask has a channel to every subtask of the next operator, so the work grows with the square of this.
 pub const MAX_SUBTASKS: u32 = 64;

@@ -6,15 +6,15 @@ use super::clock::{Nanos, nanos, time_for};
 use super::job::{Role, Station};
 use super::layout::Layout;
 use super::server::Server;
-use crate::data::{Map, ProcTime, Row, TableId, Value};
-use crate::engine::context::Shared;
-use crate::engine::database::{Database, Found, IndexId};
-use crate::engine::lookup_cache::LookupCache;
-use crate::engine::operators::Answer;
-use crate::engine::timers::Timers;
-use crate::engine::{CacheEntry, Counters, LookupSource};
-use crate::plan::runtime::Reload;
-use crate::plan::{NodeId, PartialCache};
+use crate::context::Shared;
+use crate::database::{Database, Found, IndexId};
+use crate::lookup_cache::LookupCache;
+use crate::operators::Answer;
+use crate::timers::Timers;
+use crate::{CacheEntry, Counters, LookupSource};
+use joinlab_core::{Map, ProcTime, Row, TableId, Value};
+use joinlab_planner::plan::runtime::Reload;
+use joinlab_planner::plan::{NodeId, PartialCache};
 
 /// Rows a second that a full cache loads.
 const SCAN_RATE: f64 = 50_000.0;
@@ -23,7 +23,7 @@ const SCAN_RATE: f64 = 50_000.0;
 pub struct Lookups {
     pub desks: BTreeMap<NodeId, Desk>,
     pub servers: BTreeMap<TableId, Server>,
-    /// By TaskManager, and then as [`Caches`](crate::engine::lookup_cache::Caches) has them.
+    /// By TaskManager, and then as [`Caches`](crate::lookup_cache::Caches) has them.
     shelves: Vec<Vec<Shelf>>,
     empty: Vec<Shelf>,
 }

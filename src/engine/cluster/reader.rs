@@ -7,12 +7,12 @@ use super::clock::{Nanos, Wake, nanos, next_beat};
 use super::job::{Job, Role};
 use super::layout::{Layout, Place, StationId};
 use super::thread::Item;
-use crate::data::{Event, EventTime, ProcTime, Row, TableId};
-use crate::engine::Progress;
-use crate::engine::context::Element;
-use crate::engine::watermark::{Combined, Signal};
-use crate::msg;
-use crate::plan::{Failure, Watermark};
+use crate::Progress;
+use crate::context::Element;
+use crate::watermark::{Combined, Signal};
+use joinlab_core::{Event, EventTime, ProcTime, Row, TableId, msg};
+use joinlab_planner::plan::Watermark;
+use joinlab_planner::scalar::Failure;
 
 #[derive(Clone)]
 pub struct Reader {

@@ -6,15 +6,15 @@ use super::clock::{Nanos, Wake, nanos};
 use super::job::{Job, Role};
 use super::layout::{Layout, StationId};
 use super::thread::Item;
-use crate::data::{Arg, Row, SECOND, Side, Value};
-use crate::engine::LookupSource;
-use crate::engine::context::{Element, Shared};
-use crate::engine::database::Found;
-use crate::engine::operators::{Answer, LookupJoin, Question};
-use crate::engine::watermark::Signal;
-use crate::msg;
-use crate::plan::runtime::Async;
-use crate::plan::{Failure, NodeId};
+use crate::LookupSource;
+use crate::context::{Element, Shared};
+use crate::database::Found;
+use crate::operators::{Answer, LookupJoin, Question};
+use crate::watermark::Signal;
+use joinlab_core::{Arg, Row, SECOND, Side, Value, msg};
+use joinlab_planner::plan::NodeId;
+use joinlab_planner::plan::runtime::Async;
+use joinlab_planner::scalar::Failure;
 
 /// Rows and signals are numbered as they come.
 #[derive(Clone)]

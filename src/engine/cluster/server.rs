@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::Database;
 use super::clock::{LONGEST, Nanos, nanos, time_for};
-use crate::data::Draw;
+use joinlab_core::Draw;
 
 /// The 99th percentile of the standard normal distribution.
 const Z99: f64 = 2.326_347_874;

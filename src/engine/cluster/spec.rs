@@ -4,8 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::data::{Duration, MINUTE, SECOND, Side};
-use crate::with_defaults;
+use joinlab_core::{Duration, MINUTE, SECOND, Side, with_defaults};
 
 with_defaults! {
     Cluster {

@@ -5,11 +5,11 @@ use super::job::{Job, Role};
 use super::layout::{StationId, ThreadId};
 use super::supervisor::{MEGABYTE, Supervisor};
 use super::thread::Stall;
-use crate::data::{Arg, EventTime, Message, Millis, ProcTime, TableId, Value};
-use crate::engine::{Counters, Progress};
-use crate::msg;
-use crate::plan::runtime::{Async, Backend};
-use crate::plan::{Failure, NodeId};
+use crate::{Counters, Progress};
+use joinlab_core::{Arg, EventTime, Message, Millis, ProcTime, TableId, Value, msg};
+use joinlab_planner::plan::NodeId;
+use joinlab_planner::plan::runtime::{Async, Backend};
+use joinlab_planner::scalar::Failure;
 
 /// Java objects take about this many times the bytes of their serialized form.
 const HEAP_OVERHEAD: f64 = 3.0;

@@ -8,11 +8,11 @@ use super::clock::{Nanos, millis, nanos, time_for};
 use super::job::Job;
 use super::layout::Layout;
 use super::{Checkpoint, Cluster, Outcome, Restart};
-use crate::data::{Arg, Event, EventTime, Message, ProcTime, Row, TableId};
-use crate::engine::{Report, What};
-use crate::msg;
-use crate::plan::runtime::Checkpointing;
-use crate::plan::{Failure, Plan};
+use crate::{Report, What};
+use joinlab_core::{Arg, Event, EventTime, Message, ProcTime, Row, TableId, msg};
+use joinlab_planner::plan::Plan;
+use joinlab_planner::plan::runtime::Checkpointing;
+use joinlab_planner::scalar::Failure;
 
 const MAX_CHECKPOINTS: usize = 5000;
 const MAX_RESTARTS: usize = 100;

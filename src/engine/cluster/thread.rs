@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use super::clock::{Nanos, Wake};
 use super::job::Job;
 use super::layout::{Edge, Route, StationId, ThreadId};
-use crate::data::{EventTime, Row};
-use crate::engine::context::Element;
-use crate::engine::watermark::{Signal, Valve};
+use crate::context::Element;
+use crate::watermark::{Signal, Valve};
+use joinlab_core::{EventTime, Row};
 
 #[derive(Clone)]
 pub enum Item {

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use ethnum::I256;
 
 use super::data_views::{Arrivals, Extreme, Lease, Seen};
-use crate::data::{DataType, Decimal, Row, RowKind, Value};
-use crate::engine::state::Held;
-use crate::plan::{Aggregate, AggregateCall, AggregateFunction};
+use crate::state::Held;
+use joinlab_core::{DataType, Decimal, Row, RowKind, Value};
+use joinlab_planner::plan::{Aggregate, AggregateCall, AggregateFunction};
 
 /// The accumulators of one key, and what they come to.
 #[derive(Clone)]

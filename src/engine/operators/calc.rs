@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::{Operator, millis};
-use crate::data::{Row, RowKind, Side, Value};
-use crate::engine::What;
-use crate::engine::context::Context;
-use crate::msg;
-use crate::plan::{Calc, Failure, Node, Table, Window};
+use crate::What;
+use crate::context::Context;
+use joinlab_core::{Row, RowKind, Side, Value, msg};
+use joinlab_planner::plan::{Calc, Node, Table, Window};
+use joinlab_planner::scalar::Failure;
 
 /// Sources, unions and sinks only pass rows on.
 #[derive(Clone)]

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use jiff::tz::TimeZone;
 
 use super::{Operator, Upserts};
-use crate::data::{Row, RowKind, Side, Value};
-use crate::engine::context::Context;
-use crate::engine::state::{Keyed, Visit};
-use crate::engine::{Removal, What};
-use crate::plan::{Expr, Failure, FlinkVersion, Node, Plan};
+use crate::context::Context;
+use crate::state::{Keyed, Visit};
+use crate::{Removal, What};
+use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_planner::plan::{Expr, FlinkVersion, Node, Plan};
+use joinlab_planner::scalar::Failure;
 
 /// Remembers each key's row, so that an upsert can name the row that it replaces and a tombstone the row that it ends.
 #[derive(Clone)]

@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::data::{Map, Millis, ProcTime, Value};
+use joinlab_core::{Map, Millis, ProcTime, Value};
 
 /// The clock, and when an entry that is written now expires.
 #[derive(Clone, Copy)]

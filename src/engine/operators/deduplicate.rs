@@ -5,11 +5,12 @@ use std::rc::Rc;
 use jiff::tz::TimeZone;
 
 use super::{Operator, Upserts, millis};
-use crate::data::{EventTime, Millis, OrderedMap, Row, RowKind, Side, Value};
-use crate::engine::context::{Context, Timer};
-use crate::engine::state::{Keyed, Visit};
-use crate::engine::{Removal, Until};
-use crate::plan::{Failure, Node, Rank, RankStrategy};
+use crate::context::{Context, Timer};
+use crate::state::{Keyed, Visit};
+use crate::{Removal, Until};
+use joinlab_core::{EventTime, Millis, OrderedMap, Row, RowKind, Side, Value};
+use joinlab_planner::plan::{Node, Rank, RankStrategy};
+use joinlab_planner::scalar::Failure;
 
 /// Keeps each key's best row so far, and emits an update as soon as a better one comes.
 #[derive(Clone)]

@@ -7,11 +7,12 @@ use jiff::tz::TimeZone;
 use super::accumulator::Group;
 use super::data_views::Lease;
 use super::{Operator, Upserts};
-use crate::data::{Row, RowKind, Side, Value};
-use crate::engine::Removal;
-use crate::engine::context::Context;
-use crate::engine::state::{Keyed, Visit};
-use crate::plan::{Aggregate, Failure, Node};
+use crate::Removal;
+use crate::context::Context;
+use crate::state::{Keyed, Visit};
+use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_planner::plan::{Aggregate, Node};
+use joinlab_planner::scalar::Failure;
 
 /// Emits a key's new result after every row, and deletes it when the key's last row is retracted.
 #[derive(Clone)]

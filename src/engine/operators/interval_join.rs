@@ -6,11 +6,12 @@ use jiff::tz::TimeZone;
 use smallvec::SmallVec;
 
 use super::{Operator, Pairs, millis};
-use crate::data::{EventTime, Millis, OrderedMap, ProcTime, Row, RowKind, Side, Value, java_bucket};
-use crate::engine::Removal;
-use crate::engine::context::{Context, Timer};
-use crate::engine::state::Visit;
-use crate::plan::{Failure, Interval, TimeAttribute};
+use crate::Removal;
+use crate::context::{Context, Timer};
+use crate::state::Visit;
+use joinlab_core::{EventTime, Millis, OrderedMap, ProcTime, Row, RowKind, Side, Value, java_bucket};
+use joinlab_planner::plan::{Interval, TimeAttribute};
+use joinlab_planner::scalar::Failure;
 
 /// Caches each row until the watermark passes its *reach*, the latest time that a partner may have.
 ///

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use super::calc::CalcOperator;
 use super::{Operator, Pairs};
-use crate::data::{DataType, Row, Side, Value};
-use crate::engine::context::{Context, Shared};
-use crate::engine::database::{Found, IndexId};
-use crate::engine::{LookupSource, What};
-use crate::plan::{Expr, Failure, Lookup, NodeId, Op, Plan};
+use crate::context::{Context, Shared};
+use crate::database::{Found, IndexId};
+use crate::{LookupSource, What};
+use joinlab_core::{DataType, Row, Side, Value};
+use joinlab_planner::plan::{Expr, Lookup, NodeId, Op, Plan};
+use joinlab_planner::scalar::Failure;
 
 /// Asks the cache or the database for each row, as it is now. It keeps no state, so a retraction is looked up afresh.
 #[derive(Clone)]

@@ -23,9 +23,10 @@ use jiff::tz::TimeZone;
 
 use super::context::{Context, Shared, Timer};
 use super::state::Visit;
-use crate::data::{Api, Millis, Row, RowKind, Side, Value};
-use crate::plan::{Failure, Node, NodeId, Op, Plan, RankStrategy, Strategy};
-use crate::sql::ast::OnConflict;
+use joinlab_core::{Api, Millis, Row, RowKind, Side, Value};
+use joinlab_planner::plan::{Node, NodeId, Op, Plan, RankStrategy, Strategy};
+use joinlab_planner::scalar::Failure;
+use joinlab_planner::sql::ast::OnConflict;
 pub use lookup_join::{Answer, LookupJoin, Question};
 use pairs::Pairs;
 

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::data::{Row, RowKind, Side};
-use crate::engine::What;
-use crate::engine::context::Context;
-use crate::plan::{Calc, Failure, Join, NodeId, Op, Plan};
+use crate::What;
+use crate::context::Context;
+use joinlab_core::{Row, RowKind, Side};
+use joinlab_planner::plan::{Calc, Join, NodeId, Op, Plan};
+use joinlab_planner::scalar::Failure;
 
 #[derive(Clone)]
 pub struct Pairs {

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use jiff::tz::TimeZone;
 
 use super::Operator;
-use crate::data::{Millis, OrderedMap, ProcTime, Row, RowKind, Side, Value};
-use crate::engine::Removal;
-use crate::engine::context::Context;
-use crate::engine::state::{Expiry, Visit, until};
-use crate::plan::{Failure, Rank};
+use crate::Removal;
+use crate::context::Context;
+use crate::state::{Expiry, Visit, until};
+use joinlab_core::{Millis, OrderedMap, ProcTime, Row, RowKind, Side, Value};
+use joinlab_planner::plan::Rank;
+use joinlab_planner::scalar::Failure;
 
 /// Keeps all of a key's rows, best first, since retracting the best promotes the next. It emits only `+I` and `-D`.
 ///

@@ -3,10 +3,11 @@
 use jiff::tz::TimeZone;
 
 use super::{Operator, Pairs};
-use crate::data::{Row, RowKind, Side, Value};
-use crate::engine::context::Context;
-use crate::engine::state::{JoinState, Visit};
-use crate::plan::{Failure, Regular};
+use crate::context::Context;
+use crate::state::{JoinState, Visit};
+use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_planner::plan::Regular;
+use joinlab_planner::scalar::Failure;
 
 /// Keeps every row of both inputs and joins each new one with all that the other side holds. Watermarks play no part.
 ///

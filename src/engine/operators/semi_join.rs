@@ -4,10 +4,11 @@ use jiff::tz::TimeZone;
 
 use super::pairs::book;
 use super::{Operator, Pairs};
-use crate::data::{Row, RowKind, Side, Value};
-use crate::engine::context::Context;
-use crate::engine::state::{JoinState, Visit};
-use crate::plan::{Failure, JoinType, Regular};
+use crate::context::Context;
+use crate::state::{JoinState, Visit};
+use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_planner::plan::{JoinType, Regular};
+use joinlab_planner::scalar::Failure;
 
 /// Counts each left row's partners. The row appears or vanishes when its count moves between 0 and 1.
 #[derive(Clone)]

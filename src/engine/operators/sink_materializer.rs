@@ -5,13 +5,12 @@ use std::rc::Rc;
 use jiff::tz::TimeZone;
 
 use super::Operator;
-use crate::data::{Millis, OrderedMap, Row, RowKind, Side, Value};
-use crate::engine::context::{Context, Timer};
-use crate::engine::state::{Keyed, Visit};
-use crate::engine::{Removal, Until};
-use crate::msg;
-use crate::plan::Failure;
-use crate::sql::ast::OnConflict;
+use crate::context::{Context, Timer};
+use crate::state::{Keyed, Visit};
+use crate::{Removal, Until};
+use joinlab_core::{Millis, OrderedMap, Row, RowKind, Side, Value, msg};
+use joinlab_planner::scalar::Failure;
+use joinlab_planner::sql::ast::OnConflict;
 
 /// Where the row that `row` updates or retracts stands: by upsert key or, without one, by all its values.
 fn find(rows: &[Row], row: &Row, upsert_key: &[usize]) -> Option<usize> {

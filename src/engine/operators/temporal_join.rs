@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 
 use super::{Operator, Pairs, millis};
-use crate::data::{EventTime, Millis, OrderedMap, ProcTime, Row, Set, Side, Value};
-use crate::engine::context::{Context, Timer};
-use crate::engine::state::Visit;
-use crate::engine::{Removal, Until};
-use crate::plan::Failure;
+use crate::context::{Context, Timer};
+use crate::state::Visit;
+use crate::{Removal, Until};
+use joinlab_core::{EventTime, Millis, OrderedMap, ProcTime, Row, Set, Side, Value};
+use joinlab_planner::scalar::Failure;
 
 /// Keeps the versions of each key. A probe waits until the watermark shows that no version at or before its time can
 /// still come, and then takes the newest such version. A late probe is kept, and joins whatever has survived.

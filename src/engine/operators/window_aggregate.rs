@@ -10,11 +10,12 @@ use jiff::tz::TimeZone;
 use super::accumulator::Group;
 use super::data_views::Lease;
 use super::{Operator, millis};
-use crate::data::{Row, RowKind, Side, Value};
-use crate::engine::Removal;
-use crate::engine::context::{Context, Timer};
-use crate::engine::state::{Panes, Visit};
-use crate::plan::{Aggregate, AggregateWindow, Failure};
+use crate::Removal;
+use crate::context::{Context, Timer};
+use crate::state::{Panes, Visit};
+use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_planner::plan::{Aggregate, AggregateWindow};
+use joinlab_planner::scalar::Failure;
 
 /// Emits each key's result once, when its window closes. A row is dropped only if all its windows have closed.
 #[derive(Clone)]

@@ -5,11 +5,12 @@ use smallvec::SmallVec;
 
 use super::pairs::book;
 use super::{Operator, Pairs, millis};
-use crate::data::{Row, RowKind, Side, Value};
-use crate::engine::context::{Context, Timer};
-use crate::engine::state::{Panes, Visit};
-use crate::engine::{Removal, Until};
-use crate::plan::{Failure, JoinType, Window};
+use crate::context::{Context, Timer};
+use crate::state::{Panes, Visit};
+use crate::{Removal, Until};
+use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_planner::plan::{JoinType, Window};
+use joinlab_planner::scalar::Failure;
 
 /// Collects both sides of each window, and joins them once, when the watermark closes it. Later rows are dropped.
 #[derive(Clone)]

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use jiff::tz::TimeZone;
 
 use super::{Operator, millis};
-use crate::data::{Row, Side, Value};
-use crate::engine::Removal;
-use crate::engine::context::{Context, Timer};
-use crate::engine::state::{Panes, Visit};
-use crate::plan::{Failure, Rank, Window};
+use crate::Removal;
+use crate::context::{Context, Timer};
+use crate::state::{Panes, Visit};
+use joinlab_core::{Row, Side, Value};
+use joinlab_planner::plan::{Rank, Window};
+use joinlab_planner::scalar::Failure;
 
 /// Keeps the best row of each key and window, and emits it when the window closes.
 #[derive(Clone)]

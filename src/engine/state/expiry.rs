@@ -4,9 +4,9 @@
 
 use std::collections::VecDeque;
 
-use crate::data::{Millis, ProcTime, Value};
-use crate::engine::Until;
-use crate::engine::context::Context;
+use crate::Until;
+use crate::context::Context;
+use joinlab_core::{Millis, ProcTime, Value};
 
 /// The deadline of an entry without a TTL.
 pub const NEVER: ProcTime = ProcTime(i64::MAX);

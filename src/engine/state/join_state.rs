@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::Visit;
 use super::expiry::{Expiry, until};
-use crate::data::{Map, OrderedMap, ProcTime, Row, Side, Value};
-use crate::engine::context::Context;
-use crate::engine::{Removal, What};
-use crate::plan::{Regular, StateLayout};
+use crate::context::Context;
+use crate::{Removal, What};
+use joinlab_core::{Map, OrderedMap, ProcTime, Row, Side, Value};
+use joinlab_planner::plan::{Regular, StateLayout};
 
 /// A key with more rows than this on one side gets an index, so that a hot key stays linear.
 const SCAN_LIMIT: usize = 8;

@@ -2,9 +2,9 @@
 
 use super::Visit;
 use super::expiry::{Expiry, until};
-use crate::data::{Millis, OrderedMap, ProcTime, Row, Side, Value};
-use crate::engine::context::Context;
-use crate::engine::{Removal, Until};
+use crate::context::Context;
+use crate::{Removal, Until};
+use joinlab_core::{Millis, OrderedMap, ProcTime, Row, Side, Value};
 
 /// A state value that counts as some rows.
 pub trait Held {

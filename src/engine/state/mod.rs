@@ -11,7 +11,7 @@ pub use keyed::{Held, Keyed};
 pub use panes::Panes;
 
 use super::Until;
-use crate::data::{Row, Side, Value};
+use joinlab_core::{Row, Side, Value};
 
 /// Receives each state entry: its side, key, row, number of copies and end.
 pub type Visit<'a> = dyn FnMut(Side, &Value, &Row, u32, Until) + 'a;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
 
-use crate::data::{EventTime, Millis, OrderedMap, ProcTime, Value};
-use crate::engine::Until;
-use crate::engine::context::{Context, Timer};
-use crate::plan::Window;
+use crate::Until;
+use crate::context::{Context, Timer};
+use joinlab_core::{EventTime, Millis, OrderedMap, ProcTime, Value};
+use joinlab_planner::plan::Window;
 
 #[derive(Clone)]
 pub struct Panes<T> {

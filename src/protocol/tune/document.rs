@@ -3,9 +3,8 @@
 use html_escape::encode_quoted_attribute as escape;
 
 use super::tables::{self, Table};
-use crate::data::Arg;
-use crate::data::tuning::{Findings, Sweep};
-use crate::msg;
+use joinlab_core::{Arg, msg};
+use joinlab_views::tuning::{Findings, Sweep};
 
 const STYLE: &str = include_str!("../../../www/styles/report.css");
 

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 pub use document::{Block, Document};
 
-use crate::data::Message;
-use crate::data::tuning::{Dial, Findings, Goal, Metric};
+use joinlab_core::Message;
+use joinlab_views::tuning::{Dial, Findings, Goal, Metric};
 
 /// What the user has set in Tune mode. Links keep it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,7 @@
 //! Findings as rows of figures. The first row of each table is its header.
 
-use crate::data::tuning::{Figures, Metric, Point, Recommendation, Sweep};
-use crate::data::{Arg, Message};
-use crate::msg;
+use joinlab_core::{Arg, Message, msg};
+use joinlab_views::tuning::{Figures, Metric, Point, Recommendation, Sweep};
 
 pub type Table = Vec<Vec<Arg>>;
 

@@ -1,12 +1,14 @@
 //! Checkpoints, crashes and the sink's guarantee.
 
 use super::Panel;
-use crate::data::KnobGroup::Checkpoints;
-use crate::data::{Duration, HOUR, SECOND, Scale, TIME, Unit};
-use crate::engine::cluster::Cluster;
-use crate::msg;
-use crate::plan::runtime::{Backend, CHECKPOINT_INTERVAL, CHECKPOINT_TIMEOUT, GUARANTEE, INCREMENTAL, UNALIGNED};
-use crate::plan::settings::options;
+use joinlab_core::{Duration, HOUR, SECOND, msg};
+use joinlab_engine::cluster::Cluster;
+use joinlab_planner::edit::settings::options;
+use joinlab_planner::plan::runtime::{
+    Backend, CHECKPOINT_INTERVAL, CHECKPOINT_TIMEOUT, GUARANTEE, INCREMENTAL, UNALIGNED,
+};
+use joinlab_views::KnobGroup::Checkpoints;
+use joinlab_views::{Scale, TIME, Unit};
 
 impl Panel<'_> {
     pub fn checkpoints(&mut self, cluster: &mut Cluster) {

@@ -1,15 +1,15 @@
 //! A lookup join's database, and the way in which it is asked.
 
 use super::Panel;
-use crate::data::KnobGroup::Lookups;
-use crate::data::text::format_duration;
-use crate::data::{Duration, HOUR, SECOND, SHARE, Scale, Side, TIME, Unit};
-use crate::engine::cluster::{Cluster, Database};
-use crate::msg;
-use crate::plan::runtime::{LookupMode, MAX_RETRIES};
-use crate::plan::settings::options;
-use crate::plan::{FlinkVersion, Join};
-use crate::sql::{Edit, quote_text, walk};
+use joinlab_core::text::format_duration;
+use joinlab_core::{Duration, HOUR, SECOND, Side, msg};
+use joinlab_engine::cluster::{Cluster, Database};
+use joinlab_planner::edit::settings::options;
+use joinlab_planner::plan::runtime::{LookupMode, MAX_RETRIES};
+use joinlab_planner::plan::{FlinkVersion, Join};
+use joinlab_planner::sql::{Edit, quote_text, walk};
+use joinlab_views::KnobGroup::Lookups;
+use joinlab_views::{SHARE, Scale, TIME, Unit};
 
 const LATENCY: Scale = Scale(Unit::Duration, 0.0, (10 * SECOND) as f64, true);
 const RETRY: [&str; 4] = ["retry-predicate", "retry-strategy", "fixed-delay", "max-attempts"];

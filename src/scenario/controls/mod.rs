@@ -6,14 +6,15 @@ mod subtasks;
 mod watermarks;
 
 use super::Scenario;
-use crate::data::text::format_duration;
-use crate::data::{Duration, Knob, KnobGroup, Message, Visitor, Walk};
-use crate::engine::cluster::Cluster;
-use crate::msg;
-use crate::plan::Plan;
-use crate::plan::runtime::Runtime;
-use crate::plan::settings::options;
-use crate::sql::{self, Edit};
+use joinlab_core::text::format_duration;
+use joinlab_core::{Duration, Message, msg};
+use joinlab_engine::cluster::Cluster;
+use joinlab_planner::edit::settings::options;
+use joinlab_planner::plan::Plan;
+use joinlab_planner::plan::runtime::Runtime;
+use joinlab_planner::sql;
+use joinlab_planner::sql::Edit;
+use joinlab_views::{Knob, KnobGroup, Visitor, Walk};
 
 /// The id of the switch for the cluster as a whole.
 pub const CLUSTER: &str = "cluster";

@@ -1,15 +1,15 @@
 //! Parallelism, the remedies for a hot key, and what a subtask can do and hold.
 
 use super::Panel;
-use crate::data::KnobGroup::{Capacity, Subtasks};
-use crate::data::{Duration, MINUTE, Scale, Side, TIME, Unit};
-use crate::engine::cluster::{Cluster, MAX_SUBTASKS, Spread, replicable};
-use crate::msg;
-use crate::plan::runtime::{BACKEND, Backend, MINI_BATCH, MINI_BATCH_LATENCY, MINI_BATCH_SIZE};
-use crate::plan::settings::options;
-use crate::plan::{Join, NodeId};
-use crate::sql::ast::JoinConstraint;
-use crate::sql::{Edit, quote_name, walk};
+use joinlab_core::{Duration, MINUTE, Side, msg};
+use joinlab_engine::cluster::{Cluster, MAX_SUBTASKS, Spread, replicable};
+use joinlab_planner::edit::settings::options;
+use joinlab_planner::plan::runtime::{BACKEND, Backend, MINI_BATCH, MINI_BATCH_LATENCY, MINI_BATCH_SIZE};
+use joinlab_planner::plan::{Join, NodeId};
+use joinlab_planner::sql::ast::JoinConstraint;
+use joinlab_planner::sql::{Edit, quote_name, walk};
+use joinlab_views::KnobGroup::{Capacity, Subtasks};
+use joinlab_views::{Scale, TIME, Unit};
 
 const SUBTASKS: Scale = Scale(Unit::Count, 1.0, MAX_SUBTASKS as f64, false);
 const RATE: Scale = Scale(Unit::PerSecond, 1.0, 1e7, true);

@@ -1,11 +1,11 @@
 //! How often watermarks are emitted, and how far one partition may run ahead of another.
 
 use super::Panel;
-use crate::data::KnobGroup::Watermarks;
-use crate::data::text::format_duration;
-use crate::data::{DAY, Duration, MINUTE, Scale, Unit};
-use crate::msg;
-use crate::plan::runtime::{ALIGNMENT_DRIFT, ALIGNMENT_GROUP, WATERMARK_INTERVAL};
+use joinlab_core::text::format_duration;
+use joinlab_core::{DAY, Duration, MINUTE, msg};
+use joinlab_planner::plan::runtime::{ALIGNMENT_DRIFT, ALIGNMENT_GROUP, WATERMARK_INTERVAL};
+use joinlab_views::KnobGroup::Watermarks;
+use joinlab_views::{Scale, Unit};
 
 impl Panel<'_> {
     pub fn watermarks(&mut self) {

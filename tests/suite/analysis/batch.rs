@@ -1,7 +1,7 @@
 //! Streaming against the batch answer.
 
-use joinlab::analysis::Diff;
-use joinlab::data::Set;
+use joinlab_analysis::Diff;
+use joinlab_core::Set;
 
 use super::random::{input, queries};
 use super::*;
@@ -59,7 +59,7 @@ fn the_match_rate_is_a_share_of_the_rows_that_have_a_key_match() {
 /// Each difference as whether it has an expected row, whether it has an actual one, and its cause.
 fn differences(lab: &Lab) -> Vec<(bool, bool, Option<Fate>)> {
     let diff = Diff::of(lab.view(), &lab.engine).unwrap();
-    let cause = |it: &joinlab::analysis::Difference| it.cause(lab.view(), &lab.engine).fate;
+    let cause = |it: &joinlab_analysis::Difference| it.cause(lab.view(), &lab.engine).fate;
     diff.differences.iter().map(|it| (it.expected.is_some(), it.actual.is_some(), cause(it))).collect()
 }
 

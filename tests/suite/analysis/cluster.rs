@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use joinlab::data::{Duration, Side};
-use joinlab::engine::cluster::{Cluster, Spread, replicable};
+use joinlab_core::{Duration, Side};
+use joinlab_engine::cluster::{Cluster, Spread, replicable};
 
 use super::random::{input, queries};
 use super::*;

@@ -1,8 +1,8 @@
 //! What the DataStream joins make of a row, and how they explain it.
 
 use Fate::*;
-use joinlab::analysis::Diff;
-use joinlab::data::Side;
+use joinlab_analysis::Diff;
+use joinlab_core::Side;
 
 use super::random::input;
 use super::*;

@@ -1,9 +1,9 @@
 //! Each fate by example, and what must hold of all of them.
 
 use Fate::*;
-use joinlab::analysis::Diff;
-use joinlab::data::Landmark;
-use joinlab::engine::Removal;
+use joinlab_analysis::Diff;
+use joinlab_engine::Removal;
+use joinlab_views::Landmark;
 
 use super::random::{input, queries};
 use super::*;

@@ -1,10 +1,10 @@
 //! The inspector's answers, on the presets.
 
-use joinlab::analysis::Recorder;
-use joinlab::protocol::inspector::{Answer, Cell, PAGE, Query, Tab};
-use joinlab::run::{Run, Target};
-use joinlab::scenario::{Scenario, preset, presets};
-use joinlab::worker::inspector::{Inquiry, Inspector};
+use joinlab_analysis::Recorder;
+use joinlab_protocol::inspector::{Answer, Cell, PAGE, Query, Tab};
+use joinlab_scenario::run::{Run, Target};
+use joinlab_scenario::{Scenario, preset, presets};
+use joinlab_session::inspector::{Inquiry, Inspector};
 
 use super::*;
 

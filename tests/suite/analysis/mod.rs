@@ -11,12 +11,14 @@ mod stories;
 
 use std::rc::Rc;
 
-use joinlab::analysis::{Batch, Ledger, Sample, Story, View, main_join};
-use joinlab::data::{Event, EventTime, Fate, Moment, ProcTime, Row, RowId, RowKind, Value};
-use joinlab::engine::Engine;
-use joinlab::plan::{self, NodeId, Options, Plan};
-use joinlab::protocol::text::english as say;
-use joinlab::run::Step;
+use joinlab_analysis::{Batch, Ledger, Sample, Story, View, main_join};
+use joinlab_core::{Event, EventTime, Moment, ProcTime, Row, RowId, RowKind, Value};
+use joinlab_engine::Engine;
+use joinlab_planner::plan;
+use joinlab_planner::plan::{NodeId, Options, Plan};
+use joinlab_protocol::text::english as say;
+use joinlab_scenario::run::Step;
+use joinlab_views::Fate;
 
 /// 2026-01-01 10:00:00, from which both clocks count.
 const START: i64 = 1_767_261_600_000;

@@ -1,6 +1,6 @@
 //! A sample of keys must say of its rows what the whole run says.
 
-use joinlab::analysis::{Diff, MAX_ROWS};
+use joinlab_analysis::{Diff, MAX_ROWS};
 
 use super::*;
 use crate::common::Random;

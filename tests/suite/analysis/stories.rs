@@ -1,6 +1,6 @@
 //! The sentences, and the changes that they offer.
 
-use joinlab::data::Outcome;
+use joinlab_views::Outcome;
 
 use super::random::input;
 use super::*;
@@ -117,11 +117,11 @@ fn a_second_less_than_the_remedy_is_not_enough() {
     {
         let lab = Lab::run(query, lines);
         let mut remedy = lab.story(0).remedy.unwrap();
-        let fate = |remedy: &joinlab::analysis::Remedy| {
+        let fate = |remedy: &joinlab_analysis::Remedy| {
             Lab::record(remedy.apply(&lab.plan, &lab.sql).unwrap(), lines, Sample::ALL).finish().fates([0])
         };
         assert_eq!(fate(&remedy), [Fate::Matched], "{query}");
-        use joinlab::analysis::Change::*;
+        use joinlab_analysis::Change::*;
         let [Reach { to, .. } | WatermarkDelay { to, .. } | StateTtl { to, .. }] = &mut remedy.changes[..] else {
             panic!()
         };
@@ -144,6 +144,6 @@ fn a_write_after_a_table_was_scanned_is_never_seen() {
     let query = "SELECT o.id, u.v FROM orders o JOIN users u ON o.k = u.k";
     let lab = Lab::run(query, &[row("users", 1, 0), row("orders", 2, 1), row("users", 2, 2)]);
     assert!(lab.headline(2).contains("its table is read once"));
-    let diff = joinlab::analysis::Diff::of(lab.view(), &lab.engine).unwrap();
+    let diff = joinlab_analysis::Diff::of(lab.view(), &lab.engine).unwrap();
     assert_eq!(say(&diff.differences[0].cause(lab.view(), &lab.engine).text), lab.headline(2));
 }

@@ -1,4 +1,4 @@
-use joinlab::data::{MINUTE, SECOND};
+use joinlab_core::{MINUTE, SECOND};
 
 use super::{Job, assert_says};
 use crate::common::assert_near;
@@ -47,7 +47,7 @@ fn a_subtask_passes_its_service_rate() {
     let played = job.tuned(&[("databases.dim_users.latency", 0.0), ("scale", 100.0), ("write_rate", 8000.0)]).play();
     // Reading takes 0.2 ms and writing 12.5.
     assert_near(
-        played.totals.rows_out as f64 / (played.player.end() - joinlab::workload::START) as f64,
+        played.totals.rows_out as f64 / (played.player.end() - joinlab_scenario::workload::START) as f64,
         1.0 / 12.7,
         0.02,
     );

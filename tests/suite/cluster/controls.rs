@@ -1,11 +1,14 @@
-use joinlab::protocol::text::english;
-use joinlab::run::Run;
-use joinlab::scenario::{self, Scenario};
+use joinlab_protocol::text::english;
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::Run;
 
 use super::{Job, assert_says};
 
 fn on_clusters() -> impl Iterator<Item = Job> {
-    scenario::presets().into_iter().map(|preset| Job::preset(preset.name)).filter(|job| job.scenario.cluster.is_some())
+    joinlab_scenario::presets()
+        .into_iter()
+        .map(|preset| Job::preset(preset.name))
+        .filter(|job| job.scenario.cluster.is_some())
 }
 
 #[test]
@@ -30,7 +33,7 @@ fn every_control_reads_back_what_it_was_given_and_survives_a_link() {
 
 #[test]
 fn a_cluster_that_makes_no_sense_is_refused() {
-    let hot = scenario::preset("hot-key").unwrap();
+    let hot = joinlab_scenario::preset("hot-key").unwrap();
     let refusal = |from: &str, to: &str| {
         assert!(hot.to_toml().contains(from));
         let opened = Scenario::from_toml(&hot.to_toml().replace(from, to));
@@ -51,7 +54,7 @@ fn a_cluster_that_makes_no_sense_is_refused() {
 #[test]
 fn options_that_need_a_cluster_bring_one() {
     for name in ["retry-on-miss", "full-cache"] {
-        let job = Job::new(Scenario::from_sql(scenario::preset(name).unwrap().sql));
+        let job = Job::new(Scenario::from_sql(joinlab_scenario::preset(name).unwrap().sql));
         assert!(job.scenario.cluster.is_some());
         assert_says(&english(&job.scenario.with_control(&job.plan, "cluster", 0.0).unwrap_err()), "need a cluster");
     }

@@ -1,4 +1,4 @@
-use joinlab::data::{MINUTE, SECOND};
+use joinlab_core::{MINUTE, SECOND};
 
 use super::{Job, assert_says};
 use crate::common::assert_near;
@@ -18,7 +18,7 @@ fn a_synchronous_subtask_saturates_at_one_over_the_latency() {
         assert_eq!(rates.len(), subtasks as usize);
         // A spell is a quarter of a second, so one row more or less is 4 a second.
         rates.into_iter().for_each(|rate| assert!((rate - expected).abs() <= 4.0, "{rate}"));
-        let seconds = (played.player.end() - joinlab::workload::START) as f64 / 1000.0;
+        let seconds = (played.player.end() - joinlab_scenario::workload::START) as f64 / 1000.0;
         assert_near(played.totals.rows_out as f64 / seconds / subtasks, expected, 0.05);
         assert_eq!(played.kind(), "database");
     }

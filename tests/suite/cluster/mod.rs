@@ -6,12 +6,12 @@ mod lookups;
 mod restarts;
 mod watermarks;
 
-use joinlab::analysis::diagnosis::{Diagnosis, Spell};
-use joinlab::data::{Millis, Moment, Row};
-use joinlab::protocol::text::english;
-use joinlab::run::{ClusterTotals, Ending, Player, Totals};
-use joinlab::scenario::Scenario;
-use joinlab::workload::START;
+use joinlab_analysis::diagnosis::{Diagnosis, Spell};
+use joinlab_core::{Millis, Moment, Row};
+use joinlab_protocol::text::english;
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::{ClusterTotals, Ending, Player, Totals};
+use joinlab_scenario::workload::START;
 
 use crate::workloads::Job;
 

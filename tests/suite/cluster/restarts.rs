@@ -1,8 +1,8 @@
-use joinlab::analysis::{Diff, Recorder};
-use joinlab::data::{MINUTE, Moment};
-use joinlab::engine::cluster::Outcome;
-use joinlab::protocol::text::english;
-use joinlab::workload::START;
+use joinlab_analysis::{Diff, Recorder};
+use joinlab_core::{MINUTE, Moment};
+use joinlab_engine::cluster::Outcome;
+use joinlab_protocol::text::english;
+use joinlab_scenario::workload::START;
 
 use super::{Job, assert_says};
 use crate::common::assert_near;
@@ -55,7 +55,7 @@ fn a_failure_ends_the_job_unless_it_may_restart() {
     let mut once =
         crashing().rewritten("CREATE TABLE orders", "SET 'restart-strategy.type' = 'fixed-delay'; CREATE TABLE orders");
     assert_eq!(once.play().failure(), "");
-    once.scenario.cluster.as_mut().unwrap().crashes.push(joinlab::data::Duration(30 * MINUTE));
+    once.scenario.cluster.as_mut().unwrap().crashes.push(joinlab_core::Duration(30 * MINUTE));
     assert_says(&once.play().failure(), "allows no more than 1");
 }
 

@@ -1,4 +1,4 @@
-use joinlab::data::{MINUTE, SECOND};
+use joinlab_core::{MINUTE, SECOND};
 
 use super::{Job, assert_says};
 use crate::common::assert_near;

@@ -1,9 +1,8 @@
 //! Exports of a known workload: the fit finds its numbers again, and a cut export is found out.
 
-use joinlab::data::{HOUR, MINUTE, Millis, SECOND, text};
-use joinlab::scenario;
-use joinlab::workload::START;
-use joinlab::workload::import::{File, Quotes, percentiles};
+use joinlab_core::{HOUR, MINUTE, Millis, SECOND, text};
+use joinlab_scenario::workload::START;
+use joinlab_scenario::workload::import::{File, Quotes, percentiles};
 
 use super::Job;
 
@@ -14,7 +13,7 @@ const ALL: (Millis, Millis) = (0, 100 * HOUR);
 fn exported(spans: [(Millis, Millis); 2]) -> Job {
     let mut files = ["order_id,user_id,amount,order_time,arrival\n", "pay_id,order_id,pay_amount,pay_time,arrival\n"]
         .map(String::from);
-    for event in Job::reopened(scenario::preset("choosing-the-bound").unwrap()).events() {
+    for event in Job::reopened(joinlab_scenario::preset("choosing-the-bound").unwrap()).events() {
         let (from, to) = spans[event.table];
         if (from..to).contains(&(event.at - START)) {
             let cells: Vec<_> = event.row.iter().map(|value| text::plain(value).unwrap()).collect();

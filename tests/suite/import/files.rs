@@ -1,8 +1,9 @@
 //! Every way of saving the same rows gives the same events, or a message that names the line.
 
-use joinlab::data::{MAX_FILE_BYTES, RowKind, text};
-use joinlab::protocol::text::english;
-use joinlab::workload::import::{File, MAX_FILE_ROWS};
+use joinlab_core::{RowKind, text};
+use joinlab_protocol::text::english;
+use joinlab_scenario::workload::import::{File, MAX_FILE_ROWS};
+use joinlab_views::MAX_FILE_BYTES;
 
 use super::{Job, shop_sql};
 

@@ -6,13 +6,14 @@ mod files;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use joinlab::data::{Event, Problem};
-use joinlab::plan::Plan;
-use joinlab::protocol::text::english;
-use joinlab::run::{Run, Totals};
-use joinlab::scenario::{self, Scenario};
-use joinlab::workload::Generator;
-use joinlab::workload::import::File;
+use joinlab_core::Event;
+use joinlab_planner::plan::Plan;
+use joinlab_protocol::text::english;
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::{Run, Totals};
+use joinlab_scenario::workload::Generator;
+use joinlab_scenario::workload::import::File;
+use joinlab_views::Problem;
 
 const ORDERS: &str = include_str!("../../../fixtures/samples/orders.csv");
 const PAYMENTS: &str = include_str!("../../../fixtures/samples/payments.csv");
@@ -67,7 +68,7 @@ impl Job {
 }
 
 fn shop_sql() -> String {
-    scenario::preset("choosing-the-bound").unwrap().sql
+    joinlab_scenario::preset("choosing-the-bound").unwrap().sql
 }
 
 fn samples() -> Job {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use joinlab::data::prose::{Piece, paragraphs, unstressed};
-use joinlab::lesson::{Exam, Step};
-use joinlab::protocol::text::english;
-use joinlab::scenario::Scenario;
+use joinlab_analysis::lesson::{Exam, Step};
+use joinlab_protocol::text::english;
+use joinlab_scenario::Scenario;
+use joinlab_views::prose::{Piece, paragraphs, unstressed};
 use toml::{Table, Value};
 
 use super::{file, lesson, names};

@@ -1,7 +1,7 @@
 //! A trainer's own lesson: its file, its mistakes and its link.
 
-use joinlab::lesson::Lesson;
-use joinlab::protocol::text::english;
+use joinlab_analysis::lesson::Lesson;
+use joinlab_protocol::text::english;
 
 use crate::common::{command, fixtures, read_fixture};
 

@@ -1,11 +1,11 @@
 //! Any solution that meets the goals passes, and nothing else does.
 
-use joinlab::data::{DAY, MINUTE};
-use joinlab::lesson::{Exam, Patch};
-use joinlab::protocol::learn::{Grade, News, Order, Source, Work};
-use joinlab::protocol::text::english;
-use joinlab::protocol::{Change, Numbered, Reply, Request, Slider};
-use joinlab::worker::Session;
+use joinlab_analysis::lesson::{Exam, Patch};
+use joinlab_core::{DAY, MINUTE};
+use joinlab_protocol::learn::{Grade, News, Order, Source, Work};
+use joinlab_protocol::text::english;
+use joinlab_protocol::{Change, Numbered, Reply, Request, Slider};
+use joinlab_session::Session;
 
 use super::{file, lesson};
 

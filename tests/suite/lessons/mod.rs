@@ -7,8 +7,8 @@ mod recordings;
 
 use std::fs;
 
-use joinlab::lesson::Lesson;
-use joinlab::protocol::text::english;
+use joinlab_analysis::lesson::Lesson;
+use joinlab_protocol::text::english;
 
 use crate::common::{fixtures, read_fixture};
 

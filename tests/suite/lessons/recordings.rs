@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 use std::{env, fs};
 
-use joinlab::data::json;
-use joinlab::scenario::Scenario;
-use joinlab::workload::Generator;
+use joinlab_core::json;
+use joinlab_scenario::Scenario;
+use joinlab_scenario::workload::Generator;
 
 use super::{lesson, names};
 use crate::common::{command, fixtures};

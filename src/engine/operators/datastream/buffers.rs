@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::data::{EventTime, Millis, OrderedMap, Row, Side, Value};
-use crate::engine::context::{Context, Timer};
-use crate::engine::operators::{Pairs, millis};
-use crate::engine::state::Visit;
-use crate::engine::{Removal, Until};
-use crate::plan::Interval;
+use crate::context::{Context, Timer};
+use crate::operators::{Pairs, millis};
+use crate::state::Visit;
+use crate::{Removal, Until};
+use joinlab_core::{EventTime, Millis, OrderedMap, Row, Side, Value};
+use joinlab_planner::plan::Interval;
 
 /// Rows with their times, in order of time and then of arrival.
 pub type Buffer = VecDeque<(i64, Row)>;

@@ -2,12 +2,13 @@
 
 use jiff::tz::TimeZone;
 
-use crate::data::{EventTime, Row, Side, Value};
-use crate::engine::context::{Context, Timer};
-use crate::engine::operators::window_join::Pane;
-use crate::engine::operators::{Operator, Pairs, millis};
-use crate::engine::state::{Panes, Visit};
-use crate::plan::{Failure, Window};
+use crate::context::{Context, Timer};
+use crate::operators::window_join::Pane;
+use crate::operators::{Operator, Pairs, millis};
+use crate::state::{Panes, Visit};
+use joinlab_core::{EventTime, Row, Side, Value};
+use joinlab_planner::plan::Window;
+use joinlab_planner::scalar::Failure;
 
 /// Joins a window when the watermark reaches its end, and keeps it for the allowed lateness. Each row that comes in that
 /// time makes its key's whole window fire again, so pairs are repeated, and padding is never taken back.

@@ -4,11 +4,12 @@ use jiff::tz::TimeZone;
 
 use super::buffers::Buffers;
 use super::side_output;
-use crate::data::{Row, RowKind, Side, Value};
-use crate::engine::context::{Context, Timer};
-use crate::engine::operators::{Operator, Pairs};
-use crate::engine::state::Visit;
-use crate::plan::{Failure, Interval};
+use crate::context::{Context, Timer};
+use crate::operators::{Operator, Pairs};
+use crate::state::Visit;
+use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_planner::plan::Interval;
+use joinlab_planner::scalar::Failure;
 
 /// A row takes the earliest partner that waits, and both are forgotten. Otherwise it waits until the watermark reaches
 /// the latest time that a partner may have, and then goes to a side output. Nothing is dropped for being late.

@@ -5,11 +5,12 @@ use jiff::tz::TimeZone;
 use super::buffers::Buffers;
 use super::replay::Archive;
 use super::side_output;
-use crate::data::{Api, EventTime, Row, RowKind, Side, Value};
-use crate::engine::context::{Context, Timer};
-use crate::engine::operators::{Operator, Pairs};
-use crate::engine::state::Visit;
-use crate::plan::{Failure, Interval};
+use crate::context::{Context, Timer};
+use crate::operators::{Operator, Pairs};
+use crate::state::Visit;
+use joinlab_core::{Api, EventTime, Row, RowKind, Side, Value};
+use joinlab_planner::plan::Interval;
+use joinlab_planner::scalar::Failure;
 
 /// Unlike SQL's interval join, it turns away a row that is behind the watermark, even if its partner is still held.
 #[derive(Clone)]

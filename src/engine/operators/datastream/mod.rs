@@ -7,10 +7,10 @@ mod interval_join;
 mod replay;
 
 use super::{Operator, Pairs};
-use crate::data::{Api, Row, Side};
-use crate::engine::What;
-use crate::engine::context::Context;
-use crate::plan::{Join, Strategy};
+use crate::What;
+use crate::context::Context;
+use joinlab_core::{Api, Row, Side};
+use joinlab_planner::plan::{Join, Strategy};
 
 pub fn build(pairs: Pairs, join: &Join) -> Box<dyn Operator> {
     match (&join.strategy, join.api) {

@@ -5,11 +5,10 @@
 use std::rc::Rc;
 
 use super::buffers::{Buffer, Buffers, within};
-use crate::data::{EventTime, Map, Row, RowKind, Side, Value};
-use crate::engine::context::{Context, Timer};
-use crate::engine::operators::Pairs;
-use crate::msg;
-use crate::plan::Failure;
+use crate::context::{Context, Timer};
+use crate::operators::Pairs;
+use joinlab_core::{EventTime, Map, Row, RowKind, Side, Value, msg};
+use joinlab_planner::scalar::Failure;
 
 const MAX_ROWS: usize = 2_000_000;
 const CHUNK: usize = 1024;

@@ -1,0 +1,23 @@
+//! What a run means: the references that it is measured against, each row's fate, and why.
+
+pub mod advice;
+mod batch;
+pub mod compare;
+pub mod diagnosis;
+mod diff;
+mod holder;
+mod ledger;
+pub mod lesson;
+mod recorder;
+pub mod scale;
+mod shape;
+mod story;
+pub mod tune;
+
+pub use batch::Batch;
+pub use diff::{Cause, Diff, Difference};
+pub use holder::Holder;
+pub use ledger::{Breakdown, Input, Ledger, MAX_ROWS, MatchRate, Output, Pair, RowIndex, Sample, View};
+pub use recorder::Recorder;
+pub use shape::{main_join, shown_join};
+pub use story::{Change, Remedy, Step, Story, dated, describe_answer, describe_watermark, name};

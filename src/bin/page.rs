@@ -1,3 +1,0 @@
-fn main() {
-    joinlab::ui::start();
-}

@@ -1,0 +1,117 @@
+//! A scenario as a job that a stock Flink runs with its own filesystem connector.
+
+mod data;
+mod script;
+
+use std::io::{self, Write};
+
+use data::{DataFile, Folded};
+use joinlab_analysis::compare::as_sql;
+use joinlab_core::{Api, Arg, Message, Row, msg};
+use joinlab_planner::plan::{Feed, Op, Plan};
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::{Run, Step};
+
+/// The files are built in memory, which in a browser is scarce.
+pub const MAX_EVENTS: u64 = 2_000_000;
+/// Of the input and output rows. Wide rows or a join that multiplies them reach it first.
+const MAX_BYTES: u64 = 600 << 20;
+/// The folder inside an archive, and where its script expects to find it.
+const ARCHIVE_FOLDER: &str = "joinlab-job";
+const ARCHIVE_ROOT: &str = "/tmp/joinlab-job";
+
+/// The files of a job, each under its path within the job's folder.
+pub struct Job {
+    pub files: Vec<(String, String)>,
+}
+
+impl Job {
+    /// Flink resolves relative paths on each of its machines, so the script names its folder, `root`, in full.
+    /// `say` renders the instructions.
+    pub fn new(scenario: &Scenario, root: &str, say: impl Fn(&Message) -> String) -> Result<Self, Message> {
+        let mut scenario = scenario.without_secrets();
+        let mut plan = scenario.compile().map_err(|diagnostic| diagnostic.cause)?;
+        // The expected result is Flink's own, whatever its cluster.
+        scenario.cluster = None;
+        let api = plan.api();
+        if api != Api::Sql {
+            (scenario, plan) = as_sql(&scenario, &plan).map(|(scenario, plan)| (scenario, plan.into()))?;
+        }
+        let (script, sql) = script::Script::write(&scenario.sql, &plan, &scenario.options(), root)
+            .map_err(|diagnostic| msg!("export-needs-lookups", cause = diagnostic.cause))?;
+
+        let (tables, result) = record(Run::new(plan.clone(), &scenario)?, &plan)?;
+        let mut files = vec![
+            ("README.md".into(), instructions(&plan, api, root).iter().map(|text| say(text) + "\n\n").collect()),
+            ("job.sql".into(), sql),
+            ("expected.jsonl".into(), result.lines(&plan.sink().columns, None)),
+        ];
+        for (id, table) in tables.into_iter().enumerate().filter(|(id, _)| plan.reads(*id)) {
+            files.push((data::file_name(&plan, id), table.finish(script.versions[id].map(|rowtime| &rowtime.ty))));
+        }
+        Ok(Self { files })
+    }
+
+    /// The job as a ZIP archive, to be unpacked in `/tmp`.
+    pub fn archive(scenario: &Scenario, say: impl Fn(&Message) -> String) -> Result<Vec<u8>, Message> {
+        Ok(Self::new(scenario, ARCHIVE_ROOT, say)?.zip().expect("writing to memory cannot fail"))
+    }
+
+    /// What [`archive`](Self::archive) will ask `say` to render.
+    pub fn archive_instructions(scenario: &Scenario) -> Result<Vec<Message>, Message> {
+        let plan = scenario.without_secrets().compile().map_err(|diagnostic| diagnostic.cause)?;
+        Ok(instructions(&plan, plan.api(), ARCHIVE_ROOT))
+    }
+
+    fn zip(&self) -> Result<Vec<u8>, rawzip::Error> {
+        let mut archive = rawzip::ZipArchiveWriter::new(Vec::new());
+        for (path, text) in &self.files {
+            let path = format!("{ARCHIVE_FOLDER}/{path}");
+            let (mut entry, config) =
+                archive.new_file(path.as_str()).compression_method(rawzip::CompressionMethod::DEFLATE).start()?;
+            // The checksum and length are of the plain bytes.
+            let mut plain = config.wrap(io::sink());
+            plain.write_all(text.as_bytes())?;
+            entry.write_all(&miniz_oxide::deflate::compress_to_vec(text.as_bytes(), 1))?;
+            entry.finish(plain.finish()?.1)?;
+        }
+        archive.finish()
+    }
+}
+
+/// Runs the scenario. Returns each table's input, and the result.
+fn record(mut run: Run, plan: &Plan) -> Result<(Vec<DataFile<'_>>, Folded), Message> {
+    if run.estimated_events() > MAX_EVENTS {
+        return Err(msg!("export-too-large", events = run.estimated_events(), limit = MAX_EVENTS));
+    }
+    let key = if let Op::Sink { key, .. } = &plan.sink().op { key.as_slice() } else { &[] };
+    let mut tables: Vec<_> = plan.tables.iter().map(DataFile::new).collect();
+    let mut result = Folded::default();
+    let (mut bytes, mut over) = (0, false);
+    while !over {
+        over = run.advance(100, &mut |step: Step| {
+            bytes += step.event.map(|event| &event.row).into_iter().chain(step.output).map(Row::footprint).sum::<u64>();
+            step.event.into_iter().for_each(|event| tables[event.table].add(&event.row));
+            step.output.iter().for_each(|row| drop(result.apply(row, key)));
+        });
+        if bytes > MAX_BYTES {
+            return Err(msg!("export-too-many-bytes", limit = Arg::Bytes(MAX_BYTES as f64)));
+        }
+    }
+    run.problem().cloned().map_or(Ok((tables, result)), Err)
+}
+
+/// The paragraphs of the README.
+fn instructions(plan: &Plan, api: Api, root: &str) -> Vec<Message> {
+    let reads = |feed| (0..plan.tables.len()).any(|id| plan.reads(id) && plan.tables[id].feed == feed);
+    let functions: Vec<_> = plan.stand_ins.iter().map(|(name, _)| name.as_str()).collect();
+    let paragraphs = [
+        Some(msg!("export-readme", root = root)),
+        (api != Api::Sql).then(|| msg!("datastream-export")),
+        reads(Feed::Database).then(|| msg!("export-readme-lookups")),
+        reads(Feed::Upsert).then(|| msg!("export-readme-upserts")),
+        matches!(&plan.sink().op, Op::Sink { key, .. } if !key.is_empty()).then(|| msg!("export-readme-sink-key")),
+        (!functions.is_empty()).then(|| msg!("export-readme-functions", functions = functions.join(", "))),
+    ];
+    paragraphs.into_iter().flatten().collect()
+}

@@ -1,0 +1,194 @@
+//! The user's script with every table on Flink's filesystem connector.
+//!
+//! Tables are declared anew and only listed settings are copied, so no connector option reaches the export. Views and
+//! the query keep their text.
+
+use joinlab_core::{DataType, TableId};
+use joinlab_planner::plan::{Column, Feed, Op, Options, Plan, Table, TimeAttribute};
+use joinlab_planner::sql::ast::{ExprKind, Query, StatementKind, TableKind, TableRef};
+use joinlab_planner::sql::{Checked, Edit, Span, quote_name, quote_text};
+use joinlab_planner::{plan, sql};
+
+/// The column that makes a database table a versioned one.
+pub const VERSION_COLUMN: &str = "joinlab_version";
+const RESULT_TABLE: &str = "joinlab_result";
+/// The settings that change a result. Others name storage and clusters that may not be there.
+const KEPT_SETTINGS: [&str; 4] = ["table.exec.", "table.optimizer.", "parallelism.default", "pipeline.max-parallelism"];
+
+pub struct Script<'a> {
+    sql: &'a str,
+    plan: &'a Plan,
+    root: &'a str,
+    /// By table: the rowtime at which a lookup of it becomes a temporal join.
+    pub versions: Vec<Option<&'a Column>>,
+}
+
+impl<'a> Script<'a> {
+    /// The filesystem connector has no lookups. A regular join replaces one, unless that would end a time attribute
+    /// which the rest of the job uses: a temporal join on a table with one version passes it on.
+    pub fn write(sql: &'a str, plan: &'a Plan, options: &Options, root: &'a str) -> Checked<(Self, String)> {
+        let mut script = Self { sql, plan, root, versions: vec![None; plan.tables.len()] };
+        for (node, join) in plan.joins() {
+            let rowtime = plan.nodes[node].columns.iter().find(|column| column.time == Some(TimeAttribute::Rowtime));
+            if let Some(lookup) = join.lookup() {
+                script.versions[lookup.table] = rowtime;
+            }
+        }
+        let checked = |script: &Self| {
+            let text = script.text();
+            plan::compile(&text, options).map(|_| text)
+        };
+        let text = checked(&script).or_else(|_| {
+            script.versions.fill(None);
+            checked(&script)
+        })?;
+        Ok((script, text))
+    }
+
+    fn text(&self) -> String {
+        let config = &self.plan.config;
+        let kept = config.properties.iter().filter(|p| KEPT_SETTINGS.iter().any(|start| p.key.starts_with(start)));
+        let settings =
+            [("table.dml-sync", "true"), ("table.local-time-zone", config.zone.iana_name().unwrap_or("UTC"))];
+        let settings = settings.into_iter().chain(kept.map(|p| (p.key.as_str(), p.value.as_str())));
+        let settings: Vec<_> = settings.map(|(k, v)| format!("SET {} = {}", quote_text(k), quote_text(v))).collect();
+
+        let mut statements = vec![settings.join(";\n")];
+        statements.extend((0..self.plan.tables.len()).filter(|id| self.plan.reads(*id)).map(|id| self.source(id)));
+        statements.push(self.result_table());
+        statements.extend(self.plan.statements.iter().filter_map(|statement| match &statement.kind {
+            StatementKind::CreateFunction(_) => Some(statement.span.text(self.sql).to_owned()),
+            StatementKind::CreateView { name, columns, query, .. } if self.has_all_tables(query) => {
+                let columns: Vec<_> = columns.iter().map(|column| quote_name(&column.text)).collect();
+                let columns = if columns.is_empty() { String::new() } else { format!(" ({})", columns.join(", ")) };
+                Some(format!("CREATE TEMPORARY VIEW {}{columns} AS\n{}", last_name(name), self.query(query)))
+            }
+            _ => None,
+        }));
+        statements.extend(self.insert());
+        statements.join(";\n\n") + ";\n"
+    }
+
+    fn source(&self, id: TableId) -> String {
+        let table = &self.plan.tables[id];
+        let mut lines: Vec<_> = table.declared.iter().map(|(column, expr)| self.column(table, column, expr)).collect();
+        if let Some(rowtime) = self.versions[id] {
+            lines.push(format!("{VERSION_COLUMN} {}", rowtime.ty));
+            lines.push(format!("WATERMARK FOR {VERSION_COLUMN} AS {VERSION_COLUMN}"));
+        } else if let Some(watermark) = &table.watermark {
+            let name = quote_name(&table.declared[watermark.column].0.name);
+            lines.push(format!("WATERMARK FOR {name} AS {}", watermark.expr.span.text(self.sql)));
+        }
+        let key: Vec<_> = table.primary_key.iter().map(|column| quote_name(&table.stored[*column].name)).collect();
+        if !key.is_empty() {
+            lines.push(format!("PRIMARY KEY ({}) NOT ENFORCED", key.join(", ")));
+        }
+        let format = if matches!(table.feed, Feed::Changelog | Feed::Upsert) { "debezium-json" } else { "json" };
+        self.create_table(&table.name, &lines, &super::data::file_name(self.plan, id), format)
+    }
+
+    /// A metadata column becomes a physical one, as its values are in the file.
+    fn column(&self, table: &Table, column: &Column, expr: &plan::Expr) -> String {
+        let name = quote_name(&column.name);
+        if table.stored.iter().any(|stored| stored.name == column.name) {
+            format!("{name} {}{}", column.ty, if column.nullable { "" } else { " NOT NULL" })
+        } else {
+            format!("{name} AS {}", expr.span.text(self.sql))
+        }
+    }
+
+    fn result_table(&self) -> String {
+        let columns =
+            self.plan.sink().columns.iter().map(|column| format!("{} {}", quote_name(&column.name), column.ty));
+        self.create_table(RESULT_TABLE, &columns.collect::<Vec<_>>(), "out", "debezium-json")
+    }
+
+    fn create_table(&self, name: &str, lines: &[String], file: &str, format: &str) -> String {
+        let (name, lines, path) = (quote_name(name), lines.join(",\n  "), quote_text(&format!("{}/{file}", self.root)));
+        format!(
+            "CREATE TABLE {name} (\n  {lines}\n) WITH ('connector' = 'filesystem', 'format' = '{format}',\n  'path' = {path})"
+        )
+    }
+
+    fn insert(&self) -> Option<String> {
+        let sink = self.plan.sink();
+        let (listed, query) = self.plan.statements.iter().find_map(|statement| match &statement.kind {
+            StatementKind::Insert(insert) => Some((insert.columns.as_slice(), &insert.query)),
+            StatementKind::Query(query) => Some((&[][..], query)),
+            _ => None,
+        })?;
+        let (mut query, mut target) = (self.query(query), RESULT_TABLE.to_owned());
+        let names: Vec<_> = sink.columns.iter().map(|column| quote_name(&column.name)).collect();
+        let times = sink.columns.iter().filter(|column| column.ty.is_timestamp()).count();
+        if matches!(sink.op, Op::Sink { table: None, .. }) && times > 1 {
+            // The SQL client shows a result with two rowtimes, but a sink refuses it.
+            let items = sink.columns.iter().zip(&names).map(|(column, name)| without_rowtime(name, &column.ty));
+            query = format!(
+                "SELECT {} FROM (\n{query}\n) AS q ({})",
+                items.collect::<Vec<_>>().join(", "),
+                names.join(", ")
+            );
+        } else if !listed.is_empty() {
+            target +=
+                &format!(" ({})", listed.iter().map(|name| quote_name(&name.text)).collect::<Vec<_>>().join(", "));
+        }
+        Some(format!("INSERT INTO {target}\n{query}"))
+    }
+
+    /// A view of a table that the job does not read is left out with that table.
+    fn has_all_tables(&self, query: &Query) -> bool {
+        table_refs(query).all(|table| {
+            let TableKind::Named(path, _) = &table.kind else { return true };
+            let name = path.last().map_or("", |name| &name.text);
+            let view = self.plan.statements.iter().find_map(|statement| match &statement.kind {
+                StatementKind::CreateView { name: path, query, .. } if statement.span.end < table.span.start => {
+                    path.last().is_some_and(|last| last.text == name).then_some(query)
+                }
+                _ => None,
+            });
+            match (self.plan.table_named(name), view) {
+                (_, Some(view)) => self.has_all_tables(view),
+                (table, None) => table.is_none_or(|table| self.plan.reads(table)),
+            }
+        })
+    }
+
+    fn query(&self, query: &Query) -> String {
+        let within = |Span { start, end }| Span { start: start - query.span.start, end: end - query.span.start };
+        let edits = table_refs(query).filter_map(|table| self.table_edit(table));
+        let edits: Vec<_> = edits.map(|edit| Edit { span: within(edit.span), ..edit }).collect();
+        sql::apply(query.span.text(self.sql), &edits)
+    }
+
+    /// Rewrites `catalog.db.name /*+ OPTIONS(…) */ FOR SYSTEM_TIME AS OF time`.
+    fn table_edit(&self, table: &TableRef) -> Option<Edit> {
+        let TableKind::Named(path, hints) = &table.kind else { return None };
+        let (first, last) = (path.first()?, path.last()?);
+        let hints_end = hints.last().and_then(|hint| Some(hint.span.end + self.sql[hint.span.end..].find("*/")? + 2));
+        let end = table.as_of.as_ref().map(|time| time.span.end).or(hints_end).unwrap_or(last.span.end);
+        let id = self.plan.table_named(&last.text);
+        let time = table.as_of.as_ref().and_then(|time| match id {
+            Some(id) if self.plan.tables[id].feed == Feed::Database => {
+                let ExprKind::Name(written) = &time.kind else { return None };
+                let qualifier = &self.sql[written.first()?.span.start..written.last()?.span.start];
+                Some(format!("{qualifier}{}", quote_name(&self.versions[id]?.name)))
+            }
+            _ => Some(time.span.text(self.sql).to_owned()),
+        });
+        let as_of = time.map(|time| format!(" FOR SYSTEM_TIME AS OF {time}")).unwrap_or_default();
+        Some(Edit { span: Span { start: first.span.start, end }, text: last_name(path) + &as_of })
+    }
+}
+
+fn last_name(path: &sql::ast::Path) -> String {
+    path.last().map(|name| quote_name(&name.text)).unwrap_or_default()
+}
+
+fn without_rowtime(name: &str, ty: &DataType) -> String {
+    if ty.is_timestamp() { format!("CAST({name} AS {ty})") } else { name.to_owned() }
+}
+
+/// Every table, view, subquery and join that the query names.
+fn table_refs(query: &Query) -> impl Iterator<Item = &TableRef> {
+    query.selects().into_iter().flat_map(|select| select.from.parts())
+}

@@ -1,0 +1,319 @@
+//! The root component: what each action does to the state, and what it asks of the worker.
+
+use js_sys::Date;
+use wasm_bindgen::prelude::*;
+use yew::prelude::*;
+
+use super::connection::{Connection, Kept};
+use super::host::{self, callback};
+use super::state::{Action, Shared, State, act, receive_actions};
+use super::text;
+use joinlab_core::msg;
+use joinlab_protocol::learn::News;
+use joinlab_protocol::{Change, Direction, FileKind, Numbered, Reply, Request, Seek, Source, import};
+
+/// How long a whole run plays at normal speed. All three are in milliseconds.
+const PLAY_TIME: f64 = 20_000.0;
+/// The pause in typing after which the SQL runs.
+const TYPING_REST: u32 = 250;
+/// Changes to one thing are undone together if they come in one drag, or within this time of each other.
+const ONE_GESTURE: f64 = 1000.0;
+
+pub struct App {
+    state: State,
+    worker: Connection,
+    /// Whether the editor has text that the worker has not been sent.
+    unsent: bool,
+    /// The numbers of the last requests that sent the editor's text, and that changed anything.
+    typed: u32,
+    changed: u32,
+    /// The number of the request that has the worker reading a data file, until it has answered.
+    reading: Option<u32>,
+    last_change: Option<(Change, f64)>,
+    /// The run's clock as playback has it, and the wall clock then.
+    played: (f64, f64),
+    ticking: bool,
+    /// Crashes since the worker last finished its work.
+    crashes: u32,
+}
+
+impl Component for App {
+    type Message = Action;
+    type Properties = ();
+
+    fn create(context: &Context<Self>) -> Self {
+        receive_actions(context.link().callback(|action| action));
+        host::on_shortcut(callback!(|name: String| shortcut(&name).into_iter().for_each(act)));
+        super::learn::listen_to_keys();
+        host::on_arrival(callback!(2, |fragment: String, kept: JsValue| {
+            act(Action::Arrived { fragment, kept: serde_wasm_bindgen::from_value(kept).ok() });
+        }));
+        Self {
+            state: State { speed: 1.0, ..State::default() },
+            worker: Connection::start(0),
+            unsent: false,
+            typed: 0,
+            changed: 0,
+            reading: None,
+            last_change: None,
+            played: (0.0, 0.0),
+            ticking: false,
+            crashes: 0,
+        }
+    }
+
+    fn update(&mut self, _: &Context<Self>, action: Action) -> bool {
+        match action {
+            // Reading a file cannot be interrupted.
+            Action::Send(Request::Import(import::Request::Discard)) if self.reading.is_some() => self.restart(false),
+            // The dialog was closed while the browser decoded the file.
+            Action::Send(Request::Import(import::Request::Put(..))) if self.state.draft.is_none() => return false,
+            Action::Send(request) => self.send(request),
+            Action::Change(change) => self.change(change),
+            Action::Look(change) => {
+                change(&mut self.state.look);
+                self.send_look();
+            }
+            Action::Seek(seek) => {
+                self.set_playing(false);
+                self.state.seeking = Some(seek);
+                self.send(Request::Seek(seek));
+            }
+            Action::Typed(sql) => self.type_in(sql),
+            Action::Rested(sql) if sql == self.state.sql => self.send_text(),
+            Action::Rested(_) => return false,
+            Action::Reveal(place) => self.state.revealed = Some(Shared::new(place)),
+            Action::PlayOrPause => self.set_playing(!self.state.look.playing),
+            Action::Speed(speed) => self.state.speed = speed,
+            Action::Tick => {
+                self.tick();
+                return false;
+            }
+            Action::Share(open) => {
+                self.set_playing(self.state.look.playing && !open);
+                self.state.sharing = open;
+            }
+            Action::Translated => text::reload(),
+            Action::Refuse(cause) => self.state.notice = Some(cause),
+            Action::Dismiss => (self.state.notice, self.state.sharing) = (None, false),
+            Action::Learn(event) => {
+                self.set_playing(false);
+                self.state.learning.update(event);
+            }
+            Action::Arrived { fragment, kept } => {
+                let is_lesson = self.state.learning.arrive(!fragment.is_empty(), kept.is_some());
+                match kept {
+                    Some(kept) => kept.reopen(false),
+                    None if fragment.is_empty() || is_lesson => self.send(Request::Open(Source::Start)),
+                    None => self.send(Request::Open(Source::Link(fragment))),
+                }
+            }
+            Action::Replied(reply) => self.take(reply),
+            Action::WorkerFailed { stale } => self.recover(stale),
+        }
+        true
+    }
+
+    fn view(&self, _: &Context<Self>) -> Html {
+        // No component has the language among its properties, so a new key makes them all anew.
+        [html! { <key={text::language()}>{super::modes::page(&self.state)}</> }].into_iter().collect()
+    }
+}
+
+fn shortcut(name: &str) -> Option<Action> {
+    Some(match name {
+        "undo" => Action::Send(Request::Undo),
+        "redo" => Action::Send(Request::Redo),
+        "play" => Action::PlayOrPause,
+        "back" => Action::Seek(Seek::Step(Direction::Back)),
+        "forward" => Action::Seek(Seek::Step(Direction::Forward)),
+        "escape" => Action::Dismiss,
+        _ => return None,
+    })
+}
+
+impl App {
+    /// Text that is still in the editor goes first, so that the worker sees edits in the order they were made.
+    fn send(&mut self, request: Request) {
+        self.send_text();
+        if matches!(request, Request::Open(_) | Request::Undo | Request::Redo) {
+            self.last_change = None;
+        }
+        let reads = matches!(request, Request::Import(import::Request::Put(..) | import::Request::Set(..)));
+        self.reading.take_if(|_| matches!(request, Request::Change { .. }));
+        self.state.busy = true;
+        let serial = self.worker.send(request);
+        self.reading = reads.then_some(serial).or(self.reading);
+    }
+
+    fn send_look(&mut self) {
+        self.send(Request::Look(self.state.look.clone()));
+    }
+
+    fn send_text(&mut self) {
+        if std::mem::take(&mut self.unsent) {
+            self.change(Change::Sql(self.state.sql.to_string()));
+            self.typed = self.changed;
+        }
+    }
+
+    fn change(&mut self, change: Change) {
+        self.send_text();
+        let last = self.last_change.replace((change.clone(), Date::now()));
+        let since = host::pressed_since().unwrap_or(Date::now() - ONE_GESTURE);
+        let continues = last.is_some_and(|(last, at)| last.has_target_of(&change) && at >= since);
+        if let Change::Slide(id, value) = &change {
+            self.state.sliding = Some((id.clone(), *value));
+        }
+        self.send(Request::Change { change, continues });
+        self.changed = self.worker.serial;
+    }
+
+    fn type_in(&mut self, sql: String) {
+        let sql = Shared::<String>::new(sql);
+        (self.state.sql, self.unsent, self.state.busy) = (sql.clone(), true, true);
+        host::after(Closure::once_into_js(move || act(Action::Rested(sql))), TYPING_REST);
+        self.keep();
+    }
+
+    fn kept(&self) -> Option<Kept> {
+        let link = self.state.link.as_ref()?;
+        Some(Kept { work: link.work.clone(), sql: self.state.sql.to_string(), files: link.files.clone() })
+    }
+
+    fn keep(&self) {
+        let Some((link, kept)) = self.state.link.as_ref().zip(self.kept()) else { return };
+        host::keep(link.fragment.as_deref().unwrap_or_default(), host::to_js(&kept));
+    }
+
+    fn set_playing(&mut self, playing: bool) {
+        self.send_text();
+        let Some(frame) = self.state.frame.clone().filter(|_| playing != self.state.look.playing) else { return };
+        self.state.look.playing = playing;
+        self.send_look();
+        if playing {
+            self.played = (if frame.at_end { frame.span[0] } else { frame.now }, Date::now());
+            self.send(Request::Seek(Seek::Time(self.played.0)));
+            self.request_tick();
+        }
+    }
+
+    fn request_tick(&mut self) {
+        if !std::mem::replace(&mut self.ticking, true) {
+            host::before_next_paint(Closure::once_into_js(|| act(Action::Tick)));
+        }
+    }
+
+    /// Asks for the next frame once the last has come, so that a slow machine skips frames and never falls behind.
+    fn tick(&mut self) {
+        self.ticking = false;
+        let Some(frame) = self.state.frame.clone().filter(|_| self.state.look.playing) else { return };
+        let ([start, end], (clock, then)) = (frame.span, self.played);
+        if !self.state.busy {
+            // A hidden tab gets no ticks, and should go on from where it was.
+            let elapsed = (Date::now() - then).clamp(0.0, 500.0);
+            let clock = clock.max(start) + (end - start) * elapsed * self.state.speed / PLAY_TIME;
+            if clock >= end && frame.complete {
+                return act(Action::Seek(Seek::End));
+            }
+            self.played = (clock.min(end), Date::now());
+            self.follow(clock);
+            self.send(Request::Seek(Seek::Time(clock.min(end))));
+        }
+        self.request_tick();
+    }
+
+    /// Turns the page of a zoomed picture when playback leaves it.
+    fn follow(&mut self, clock: f64) {
+        if let Some([from, to]) = self.state.look.range.filter(|[from, to]| clock < *from || clock > *to) {
+            self.state.look.range = Some([-0.2, 0.8].map(|share| clock + share * (to - from)));
+            self.send_look();
+        }
+    }
+
+    fn take(&mut self, Numbered { serial, body }: Numbered<Reply>) {
+        self.reading.take_if(|reading| serial >= *reading);
+        let state = &mut self.state;
+        match body {
+            Reply::Opened(look) => {
+                state.look = *look;
+                (state.frame, state.charts, state.progress) = (None, Shared::default(), None);
+                state.notice.take_if(|_| self.crashes == 0);
+            }
+            Reply::Job(job) => {
+                if serial >= self.typed && !self.unsent && *state.sql != job.sql {
+                    state.sql = Shared::new(job.sql.clone());
+                }
+                // A scenario that has just been opened has no frame yet.
+                state.opened += u32::from(state.frame.is_none());
+                state.sliding.take_if(|_| serial >= self.changed);
+                state.job = Some(Shared::new(job));
+            }
+            Reply::Progress(share) => state.progress = Some(share),
+            Reply::Frame(frame, answer) => {
+                state.progress.take_if(|_| frame.complete);
+                (state.frame, state.answer) = (Some(Shared::new(frame)), Some(answer.into()));
+            }
+            Reply::Charts(charts) => state.charts = Shared::new(charts),
+            Reply::Projecting(share) => state.projecting = Some(share),
+            Reply::Projected(answer) => (state.projection, state.projecting) = (Some(answer), None),
+            Reply::Lineup(lineup) => state.compared.line_up(*lineup),
+            Reply::Comparing(share) => state.compared.progress = Some(share),
+            Reply::Compared(results) => state.compared.finish(*results),
+            Reply::Tuning(tuning) => state.tuning = Some(Shared::new(tuning)),
+            Reply::TuneProgress(progress) => state.tune_progress = progress,
+            Reply::Learn(news) => match *news {
+                News::Look(look) => state.look = *look,
+                news => state.learning.hear(news),
+            },
+            Reply::Link(link) => {
+                state.link = Some(link);
+                self.keep();
+            }
+            Reply::Store { key, files } => {
+                host::store_data(&key, &files, Closure::once_into_js(|| act(Action::Refuse(msg!("import-not-kept")))));
+            }
+            Reply::Import(draft) => state.draft = draft.map(Shared::new),
+            Reply::Settled => {
+                state.busy = self.unsent || serial < self.worker.serial;
+                state.seeking.take_if(|_| !state.busy);
+                if !state.busy {
+                    state.learning.settle();
+                }
+                if state.progress.is_none() {
+                    self.crashes = 0;
+                }
+            }
+            Reply::Instructions(messages) => {
+                let said = messages.into_iter().map(|message| (text::say(&message), message)).collect();
+                self.send(Request::Save(FileKind::FlinkJob(said)));
+            }
+            Reply::File(file) => host::download(&file.name, &file.bytes),
+            Reply::Refused(cause) => state.notice = Some(cause),
+        }
+    }
+
+    /// Starts a new worker on the same work. If that crashes too, the work is shown but not run until it is changed.
+    fn recover(&mut self, stale: bool) {
+        self.crashes += 1;
+        (self.state.look.playing, self.state.progress) = (false, None);
+        if stale || self.crashes > 2 {
+            self.state.notice = Some(if stale { msg!("page-worker-stale") } else { msg!("page-worker-dead") });
+            return;
+        }
+        self.state.notice = Some(msg!("page-worker-restarted"));
+        self.restart(self.crashes > 1);
+    }
+
+    fn restart(&mut self, held: bool) {
+        self.worker.stop();
+        (self.worker, self.unsent, self.reading) = (Connection::start(self.worker.serial), false, None);
+        self.state.busy = true;
+        self.state.draft = None;
+        self.state.learning.resume();
+        match self.kept() {
+            Some(kept) => kept.reopen(held),
+            None => self.send(Request::Open(Source::Start)),
+        }
+    }
+}

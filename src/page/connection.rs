@@ -1,0 +1,61 @@
+//! The page's end of the line to the worker.
+
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+
+use super::host::{self, callback};
+use super::state::{Action, act};
+use joinlab_protocol::{Numbered, Request, Source};
+
+/// Names the source that the site was built from. A page that has been open since before a release may be given the new
+/// worker, and tells by this.
+const BUILD: Option<&str> = option_env!("JOINLAB_BUILD");
+
+/// What a tab keeps across a reload, and gives a new worker after a crash.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Kept {
+    pub work: String,
+    pub sql: String,
+    /// The key of the user's files in the browser's storage.
+    pub files: Option<String>,
+}
+
+impl Kept {
+    /// Opens the work again, once its files have come from storage.
+    pub fn reopen(self, held: bool) {
+        let Self { work, sql, files } = self;
+        let open = move |files| act(Action::Send(Request::Open(Source::Kept { work, sql, held, files })));
+        let Some(key) = files else { return open(None) };
+        host::load_data(
+            &key,
+            Closure::once_into_js(move |files: Option<String>| open(Some(files.unwrap_or_default()))),
+        );
+    }
+}
+
+pub struct Connection {
+    worker: host::Worker,
+    /// The number of the last request.
+    pub serial: u32,
+}
+
+impl Connection {
+    pub fn start(serial: u32) -> Self {
+        let replied = callback!(|reply: JsValue| {
+            act(Action::Replied(serde_wasm_bindgen::from_value(reply).expect_throw("the worker is of this build")));
+        });
+        let failed = callback!(|stale: bool| act(Action::WorkerFailed { stale }));
+        Self { worker: host::start_worker(BUILD.unwrap_or_default(), replied, failed), serial }
+    }
+
+    pub fn stop(&self) {
+        self.worker.stop();
+    }
+
+    /// Returns the request's number.
+    pub fn send(&mut self, body: Request) -> u32 {
+        self.serial += 1;
+        self.worker.send(host::to_js(&Numbered { serial: self.serial, body }));
+        self.serial
+    }
+}

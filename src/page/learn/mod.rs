@@ -1,0 +1,286 @@
+//! Learn: the course's pages, and the card that leads through a lesson beside the usual panels.
+
+mod agenda;
+mod card;
+mod contents;
+mod guide;
+mod host;
+mod key;
+mod layout;
+mod pages;
+mod progress;
+mod prose;
+mod reference;
+mod route;
+mod tools;
+
+use std::rc::Rc;
+
+use wasm_bindgen::prelude::*;
+
+use super::host::{callback, to_js};
+use super::state::{Action, act};
+pub use card::view as card;
+use joinlab_core::{Message, msg};
+use joinlab_protocol::course::{Course, Entry};
+use joinlab_protocol::learn::{Card, Grade, Kind, News, Order, Source, Work};
+use joinlab_protocol::{Direction, Request, Seek};
+use joinlab_views::prose::Prose;
+pub use pages::view as page;
+use progress::{OWN, Progress, Record};
+pub use route::Route;
+pub use tools::{Embed, corner, present};
+
+#[derive(Default)]
+pub struct Learning {
+    pub route: Route,
+    /// Fetched when it is first needed.
+    course: Option<Rc<Course>>,
+    fetching: bool,
+    pub card: Option<Box<Card>>,
+    grade: Option<Grade>,
+    grading: bool,
+    failed: Option<Message>,
+    /// What the route still has to do to the scenario.
+    owed: Option<Work>,
+    /// Whether the address's scenario is being opened, which has to come first.
+    arriving: bool,
+    /// Whether the part that the card points at has yet to be scrolled to.
+    unseen: bool,
+    /// A prediction's page, and the option that was picked there.
+    guess: Option<(usize, usize)>,
+    hints: usize,
+    notes: bool,
+    /// The answer key's cards, by lesson.
+    key: Vec<Vec<Card>>,
+    progress: Progress,
+}
+
+pub enum Event {
+    Go(Box<Route>),
+    Fetched(Option<Box<Course>>),
+    Turn(usize),
+    Back,
+    Next,
+    Guess(usize),
+    Hint,
+    /// Opens the page's job as it was.
+    Reset,
+    Notes,
+    Present(bool),
+    Forget,
+}
+
+fn raise(event: Event) {
+    act(Action::Learn(event));
+}
+
+fn order(order: Order) {
+    act(Action::Send(Request::Learn(order)));
+}
+
+pub fn listen_to_keys() {
+    host::on_lesson_key(callback!(|name: String| {
+        raise(match (name.as_str(), name.parse::<usize>()) {
+            (_, Ok(option)) => Event::Guess(option),
+            ("next", _) => Event::Next,
+            ("back", _) => Event::Back,
+            ("notes", _) => Event::Notes,
+            _ => Event::Present(false),
+        });
+    }));
+}
+
+impl Learning {
+    /// Reads the address. Returns whether its fragment is a lesson, and so no scenario.
+    pub fn arrive(&mut self, has_fragment: bool, is_kept: bool) -> bool {
+        self.arriving = true;
+        let route = Route::current();
+        let has_work = is_kept || (has_fragment && route.link.is_none());
+        self.enter(route, if has_work { Work::Keep } else { Work::Follow });
+        self.route.link.is_some()
+    }
+
+    /// A new worker knows nothing of the lesson.
+    pub fn resume(&mut self) {
+        (self.arriving, self.owed) = (true, Some(Work::Keep));
+    }
+
+    /// The worker has answered all that it was asked.
+    pub fn settle(&mut self) {
+        if std::mem::take(&mut self.arriving) {
+            self.pay();
+        }
+        if self.card.is_some() && std::mem::take(&mut self.unseen) {
+            host::bring_into_sight();
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.fetching || self.grading || (self.failed.is_none() && (self.is_opening() || self.missing_key().is_some()))
+    }
+
+    /// Whether the scenario in the worker is not yet the card's.
+    pub fn is_opening(&self) -> bool {
+        self.route.has_card() && self.card.is_none() && self.failed.is_none()
+    }
+
+    pub fn update(&mut self, event: Event) {
+        let (page, pages) = (self.route.page(), self.card.as_ref().map_or(0, |card| card.kinds.len()));
+        match event {
+            Event::Go(route) => self.go(*route, true),
+            Event::Fetched(course) => {
+                (self.course, self.fetching) = (course.map(Rc::from), false);
+                if self.course.is_none() && self.route.link.is_none() {
+                    self.failed = Some(msg!("learn-not-fetched"));
+                }
+                self.pay();
+            }
+            Event::Turn(page) => self.go(self.route.on_page(page), false),
+            Event::Back if !self.route.has_lesson() => act(Action::Seek(Seek::Step(Direction::Back))),
+            Event::Next if !self.route.has_lesson() => act(Action::Seek(Seek::Step(Direction::Forward))),
+            Event::Back if page > 0 => self.update(Event::Turn(page - 1)),
+            Event::Next if page + 1 < pages => self.update(Event::Turn(page + 1)),
+            Event::Next if pages > 0 => self.go(self.after_lesson(), true),
+            Event::Back | Event::Next => {}
+            Event::Guess(option) => {
+                if self.card.as_ref().is_some_and(|card| card.page == page && option < card.options.len()) {
+                    self.guess = Some((page, option));
+                    self.update(Event::Next);
+                }
+            }
+            Event::Hint => {
+                self.hints += 1;
+                let hints = self.hints;
+                self.note(|record| record.hints = record.hints.max(if record.solved { 0 } else { hints }));
+            }
+            Event::Reset => {
+                self.owed = Some(Work::Reset);
+                self.pay();
+            }
+            Event::Notes => self.notes = !self.notes,
+            Event::Present(on) => {
+                self.route.present = route::flag(on);
+                host::go(to_js(&self.route), false);
+                host::bring_into_sight();
+            }
+            Event::Forget => self.progress.forget(),
+        }
+    }
+
+    pub fn hear(&mut self, news: News) {
+        match news {
+            News::Card(card) if self.route.has_card() => self.show(card),
+            News::Card(_) | News::Look(_) => {}
+            News::Grading => self.grading = true,
+            News::Grade(grade) => {
+                if grade.passes() {
+                    self.note(|record| record.solved = true);
+                }
+                (self.grade, self.grading) = (Some(grade), false);
+            }
+            News::Key(cards) => {
+                self.key.push(cards);
+                self.ask_for_key();
+            }
+            News::Linked(link) => self.go(Route { link: Some(link), ..self.route.outside() }, true),
+            News::Left if self.route.has_card() || self.route.is_reading() => self.go(self.route.outside(), true),
+            News::Left => {}
+            News::Failed(cause) => (self.failed, self.card) = (Some(cause), None),
+        }
+    }
+
+    fn show(&mut self, card: Box<Card>) {
+        let (page, kind) = (card.page, card.kind());
+        let guess = self.guess.filter(|(asked, _)| asked + 1 == page).zip(card.answer.as_ref());
+        let guess = guess.map(|((asked, option), (right, ..))| (asked, option == *right));
+        host::point(&card.point);
+        if self.route.page() >= card.kinds.len() {
+            self.route = self.route.on_page(page);
+        }
+        (self.card, self.unseen, self.grading) = (Some(card), true, false);
+        self.grade.take_if(|_| kind != Kind::Challenge);
+        self.note(|record| {
+            record.page = page;
+            record.peeked |= kind == Kind::Solution && !record.solved;
+            record.guesses.extend(guess.filter(|(asked, _)| record.guesses.iter().all(|it| it.0 != *asked)));
+        });
+    }
+
+    fn note(&mut self, change: impl FnOnce(&mut Record)) {
+        let own = self.route.link.as_ref().and(self.card.as_ref()).map(|card| format!("{OWN}{}", card.title.get("")));
+        if let Some(lesson) = own.or_else(|| self.route.lesson.clone()) {
+            self.progress.note(lesson, change);
+        }
+    }
+
+    /// A new place gets an entry in the browser's history. A page of the same lesson does not.
+    fn go(&mut self, route: Route, is_new: bool) {
+        host::go(to_js(&route), is_new);
+        self.enter(route, Work::Follow);
+    }
+
+    fn enter(&mut self, route: Route, work: Work) {
+        if route.on_page(0) != self.route.on_page(0) {
+            (self.card, self.grade, self.guess, self.hints, self.grading) = (None, None, None, 0, false);
+            host::point("");
+        }
+        (self.route, self.owed, self.failed) = (route, Some(work), None);
+        if self.route.has_card() || self.route.is_reading() {
+            self.progress.load();
+            self.fetch();
+        }
+        self.pay();
+    }
+
+    fn fetch(&mut self) {
+        if self.course.is_none() && !std::mem::replace(&mut self.fetching, true) {
+            host::fetch_course(Closure::once_into_js(|course: JsValue| {
+                raise(Event::Fetched(serde_wasm_bindgen::from_value(course).ok()));
+            }));
+        }
+    }
+
+    /// Tells the worker of the route, once nothing else has to come first.
+    fn pay(&mut self) {
+        let Some(work) = self.owed.take_if(|_| !self.arriving && !self.fetching) else { return };
+        match self.wanted(work) {
+            Some(wanted) => order(wanted),
+            None => {
+                self.failed.get_or_insert(msg!("learn-no-such-page"));
+                order(Order::Leave);
+            }
+        }
+        self.ask_for_key();
+    }
+
+    fn wanted(&self, work: Work) -> Option<Order> {
+        let (route, course) = (&self.route, self.course.as_deref());
+        let turn = |lesson| Order::Turn { lesson, page: route.page(), work };
+        Some(match (&route.link, &route.lesson) {
+            (Some(link), _) => turn(Source::Link(link.clone())),
+            (_, Some(name)) => turn(Source::Text(course?.lesson(name)?.file.clone())),
+            _ if route.has_card() => Order::Show { step: self.exhibit()?.2.clone(), work },
+            _ => Order::Leave,
+        })
+    }
+
+    /// The title, the text and the step of the claim or the guide's answer whose scenario is open.
+    fn exhibit(&self) -> Option<(&Prose, &Prose, &String)> {
+        let (course, at) = (self.course.as_deref()?, self.route.at.as_ref()?);
+        if self.route.learn.as_deref() == Some("guide") {
+            course.guide.iter().find(|it| it.id == *at).and_then(|it| Some((&it.title, &it.text, it.show.as_ref()?)))
+        } else {
+            course.claims.iter().find(|it| it.id == *at).and_then(|it| Some((&it.claim, &it.truth, it.show.as_ref()?)))
+        }
+    }
+
+    fn next_lesson(&self) -> Option<&Entry> {
+        let order = self.course.as_ref()?.order(self.route.agenda.as_deref());
+        order.into_iter().skip_while(|it| Some(&it.name) != self.route.lesson.as_ref()).nth(1)
+    }
+
+    fn after_lesson(&self) -> Route {
+        self.next_lesson().map_or_else(|| self.route.up(), |next| self.route.of_lesson(&next.name))
+    }
+}

@@ -1,0 +1,112 @@
+//! Under the editor: why the SQL cannot run or else its joins, the advice, and its stand-ins.
+
+use yew::prelude::*;
+
+use crate::parts::{Field, Icon, icon, select};
+use crate::state::{Action, Shared, look, on};
+use crate::text::{say, t};
+use joinlab_core::{Api, StandIn};
+use joinlab_protocol::{Change, Job, JoinCard, Level, Remark};
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub job: Shared<Job>,
+    /// The join that the other panels show.
+    pub join: Option<usize>,
+}
+
+#[function_component]
+pub fn Remarks(Props { job, join }: &Props) -> Html {
+    html! {
+        <div class="remarks" tabindex="0" role="group" aria-label={t!("page-remarks")}>
+            <div role="alert">{for job.problem.iter().map(remark)}</div>
+            if job.problem.is_none() {
+                <div class="join">{joins(&job.joins, *join)}{for job.api.map(api)}</div>
+                {for job.advice.iter().map(remark)}
+            }
+            {for job.stand_ins.iter().map(|(name, current)| stand_in(name, current))}
+        </div>
+    }
+}
+
+/// A button for each join, and why Flink picks the operator of the one that is shown.
+fn joins(joins: &[JoinCard], shown: Option<usize>) -> Html {
+    let Some(shown) = joins.iter().find(|join| Some(join.node) == shown).or(joins.last()) else {
+        return html! { <p>{t!("page-no-join")}</p> };
+    };
+    let button = |join: &JoinCard| {
+        let (node, [left, right]) = (join.node, &join.inputs);
+        let onclick = on(move |_| look(move |look| (look.inspector.join, look.inspector.fate) = (Some(node), None)));
+        let inputs = t!("page-join-inputs", left = left, kind = &join.kind, right = right);
+        html! {
+            <button class="chip" aria-pressed={(node == shown.node).to_string()} title={inputs.clone()} {onclick}>
+                <strong>{say(&join.name)}</strong>{if joins.len() == 1 { inputs } else { right.clone() }}
+            </button>
+        }
+    };
+    html! { <>{for joins.iter().map(button)}<p>{say(&shown.reason)}</p></> }
+}
+
+fn api(current: Api) -> Html {
+    let pick = on(|place: usize| Action::Change(Change::Api(Api::ALL[place])));
+    let names = Api::ALL.map(|api| say(&api.label()));
+    html! { <label class="api">{t!("datastream-run-as")}{select(t!("datastream-run-as"), names, current as usize, pick)}</label> }
+}
+
+fn remark(remark: &Remark) -> Html {
+    let (class, title) = match remark.level {
+        Level::Rejected => ("error", t!("page-level-rejected")),
+        Level::Unsupported => ("error", t!("page-level-unsupported")),
+        Level::Warning => ("warning", t!("page-level-warning")),
+        Level::Note => ("note", t!("page-level-note")),
+    };
+    let fix = remark.fix.clone().map(|(label, sql)| match sql {
+        Some(sql) => html! {
+            <button class="fix" onclick={on(move |_| Action::Change(Change::Sql(sql.clone())))}>{say(&label)}</button>
+        },
+        None => html! { <p>{say(&label)}</p> },
+    });
+    html! {
+        <div class={classes!("remark", class)}>
+            <div class="row">
+                {icon(Icon::Warning)}<strong>{title}</strong><span class="spacer" />
+                if let Some(place) = remark.place {
+                    <button class="quiet" onclick={on(move |_| Action::Reveal(place))}>{t!("page-show-in-sql")}</button>
+                }
+            </div>
+            <p>{say(&remark.text)}</p>
+            {fix}
+            if let Some(flink) = &remark.flink { <p class="muted">{t!("page-flink-says")}<code>{flink}</code></p> }
+        </div>
+    }
+}
+
+fn stand_in(function: &str, current: &StandIn) -> Html {
+    let name = function.to_owned();
+    let set = on(move |stand_in| Action::Change(Change::StandIn(name.clone(), stand_in)));
+    let (chosen, field) = match current {
+        StandIn::PassThrough => (0, Html::default()),
+        StandIn::Constant(literal) => {
+            let commit = set.reform(StandIn::Constant);
+            let label = t!("page-stand-in-literal", function = function);
+            (1, html! { <Field class="mono" {label} value={literal.clone()} {commit} /> })
+        }
+        StandIn::FilterShare(share) => {
+            let old = *share;
+            let commit = set.reform(move |percent: String| {
+                StandIn::FilterShare(percent.parse().map_or(old, |percent: f64| (percent / 100.0).clamp(0.0, 1.0)))
+            });
+            let (label, value) = (t!("page-stand-in-percent", function = function), (share * 1e4).round() / 100.0);
+            (2, html! { <Field max="100" {label} value={value.to_string()} {commit} /> })
+        }
+    };
+    let choices = [StandIn::PassThrough, StandIn::Constant("'x'".into()), StandIn::FilterShare(0.5)];
+    let names = [t!("page-stand-in-pass"), t!("page-stand-in-constant"), t!("page-stand-in-share")];
+    let pick = set.reform(move |place: usize| choices[place].clone());
+    html! {
+        <div class="remark note">
+            <p>{t!("page-stand-in", function = function)}</p>
+            <div class="row">{select(t!("page-stand-in-for", function = function), names, chosen, pick)}{field}</div>
+        </div>
+    }
+}

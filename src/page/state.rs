@@ -1,0 +1,130 @@
+//! All that the page shows, and all that can happen to it.
+
+use std::cell::OnceCell;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use yew::Callback;
+
+use super::compare::Compared;
+use super::connection::Kept;
+use joinlab_core::Message;
+use joinlab_protocol::inspector::Answer;
+use joinlab_protocol::tune::Tuning;
+use joinlab_protocol::{Change, Chart, Frame, Job, Link, Look, Numbered, Place, Reply, Request, Seek, tune};
+use joinlab_views::Projection;
+
+#[derive(Default)]
+pub struct State {
+    pub job: Option<Shared<Job>>,
+    pub frame: Option<Shared<Frame>>,
+    pub answer: Option<Rc<Answer>>,
+    pub charts: Shared<Vec<Chart>>,
+    pub compared: Compared,
+    pub projection: Option<Box<Result<Projection, Message>>>,
+    /// The share of a newer projection that has been computed.
+    pub projecting: Option<f64>,
+    pub tuning: Option<Shared<Tuning>>,
+    pub tune_progress: tune::Progress,
+    pub learning: super::learn::Learning,
+    pub link: Option<Link>,
+    pub look: Look,
+    /// The editor's text. While the user types it is newer than the job's.
+    pub sql: Shared<String>,
+    /// Counts the scenarios opened.
+    pub opened: u32,
+    /// The SQL that the user last asked to see.
+    pub revealed: Option<Shared<Place>>,
+    /// A slider's id and value, until the worker has caught up with it.
+    pub sliding: Option<(String, Option<f64>)>,
+    /// Where the user has sent the cursor, until it is there.
+    pub seeking: Option<Seek>,
+    /// 1 plays a whole run in the usual time.
+    pub speed: f64,
+    /// The share of a long run that has been computed.
+    pub progress: Option<f64>,
+    /// Whether the picture is of an earlier edit or moment than the last asked for.
+    pub busy: bool,
+    pub sharing: bool,
+    /// The dialog for the user's own data, while it is open.
+    pub draft: Option<Shared<joinlab_protocol::import::Draft>>,
+    pub notice: Option<Message>,
+}
+
+pub enum Action {
+    Send(Request),
+    Change(Change),
+    Look(Box<dyn FnOnce(&mut Look)>),
+    /// Pauses, and moves the cursor.
+    Seek(Seek),
+    Typed(String),
+    /// The user has stopped typing, unless the text is no longer this.
+    Rested(Shared<String>),
+    Reveal(Place),
+    PlayOrPause,
+    Speed(f64),
+    Tick,
+    Share(bool),
+    /// The other language has been fetched.
+    Translated,
+    Learn(super::learn::Event),
+    Refuse(Message),
+    Dismiss,
+    Arrived {
+        fragment: String,
+        kept: Option<Kept>,
+    },
+    Replied(Numbered<Reply>),
+    WorkerFailed {
+        stale: bool,
+    },
+}
+
+thread_local!(static RECEIVER: OnceCell<Callback<Action>> = const { OnceCell::new() });
+
+/// The one component that holds the state calls this, so that no other has to pass a callback down.
+pub fn receive_actions(receiver: Callback<Action>) {
+    RECEIVER.with(|cell| cell.set(receiver).ok());
+}
+
+pub fn act(action: Action) {
+    RECEIVER.with(|cell| cell.get().map(|receiver| receiver.emit(action)));
+}
+
+/// An event handler that raises an action.
+pub fn on<E>(action: impl Fn(E) -> Action + 'static) -> Callback<E> {
+    Callback::from(move |event| act(action(event)))
+}
+
+pub fn look(change: impl FnOnce(&mut Look) + 'static) -> Action {
+    Action::Look(Box::new(change))
+}
+
+/// A value that equals only itself, so that a component is drawn again just when it is given a new one.
+#[derive(Default)]
+pub struct Shared<T>(Rc<T>);
+
+impl<T> Shared<T> {
+    pub fn new(value: impl Into<Rc<T>>) -> Self {
+        Self(value.into())
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}

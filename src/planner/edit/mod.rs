@@ -1,0 +1,4 @@
+//! Changes to the user's SQL. They replace spans of its text, so its layout and comments survive.
+
+pub mod parts;
+pub mod settings;

@@ -1,0 +1,64 @@
+//! State TTL, for the job and for one input of a join, and the idle timeout.
+
+use super::{Kind, Owner, Setting, options};
+use crate::plan::{Plan, Strategy};
+use crate::sql::walk;
+use joinlab_core::text::{format_duration, parse_duration};
+use joinlab_core::{Message, Millis, Side, msg};
+
+/// To Flink, 0 is off.
+fn duration(value: Option<Millis>) -> String {
+    format_duration(value.unwrap_or(0))
+}
+
+fn job_setting<'a>(plan: &'a Plan, sql: &'a str, id: &str, key: &'a str, kind: Kind, label: Message) -> Setting<'a> {
+    let property = options::find(&plan.config.properties, key);
+    let value = property.and_then(|property| parse_duration(&property.value)).filter(|millis| *millis > 0);
+    let write = Box::new(move |value| vec![options::set(plan, sql, key, &duration(value))]);
+    Setting { id: id.into(), kind, owner: Owner::Job, label, value, written: property.is_some(), write }
+}
+
+pub fn state_ttls<'a>(plan: &'a Plan, sql: &'a str) -> Vec<Setting<'a>> {
+    let mut settings =
+        vec![job_setting(plan, sql, "state-ttl", "table.exec.state.ttl", Kind::StateTtl, msg!("setting-state-ttl"))];
+    for (join_name, node, join) in plan.named_joins().filter(|(.., join)| !join.written.is_subquery) {
+        let Strategy::Regular(regular) = &join.strategy else { continue };
+        let Some(select) = walk::select_around(&plan.statements, join.written.keyword) else { continue };
+        for (side, name) in [(Side::Left, "left"), (Side::Right, "right")] {
+            let Some(alias) = &join.written.aliases[side] else { continue };
+            settings.push(Setting {
+                id: format!("{join_name}.{name}-ttl"),
+                kind: Kind::InputTtl(side),
+                owner: Owner::Node(node),
+                label: msg!("setting-input-ttl", table = &join.written.names[side]),
+                value: regular.ttl[side],
+                written: regular.ttl_hints[side].is_some(),
+                write: Box::new(move |value| {
+                    vec![options::set_hint(sql, select, "STATE_TTL", alias, &duration(value))]
+                }),
+            });
+        }
+    }
+    settings
+}
+
+/// The job's timeout if any table has a watermark, and each table's own if it has one.
+pub fn idle_timeouts<'a>(plan: &'a Plan, sql: &'a str) -> Vec<Setting<'a>> {
+    const OPTION: &str = "scan.watermark.idle-timeout";
+    let tables = || plan.tables.iter().enumerate().filter(|(id, table)| table.watermark.is_some() && plan.reads(*id));
+    let (key, label) = ("table.exec.source.idle-timeout", msg!("setting-idle-timeout"));
+    let job = tables().next().map(|_| job_setting(plan, sql, "idle-timeout", key, Kind::IdleTimeout, label));
+    let own =
+        tables().filter(|(_, table)| options::find(&table.options, OPTION).is_some()).map(|(id, table)| Setting {
+            id: format!("{}.idle-timeout", table.name),
+            kind: Kind::IdleTimeout,
+            owner: Owner::Table(id),
+            label: msg!("setting-table-idle-timeout", table = &table.name),
+            value: table.watermark.as_ref().and_then(|watermark| watermark.idle_timeout),
+            written: true,
+            write: Box::new(move |value| {
+                options::set_option(sql, &table.options, OPTION, &duration(value)).into_iter().collect()
+            }),
+        });
+    job.into_iter().chain(own).collect()
+}

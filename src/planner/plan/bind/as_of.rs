@@ -1,0 +1,127 @@
+//! `FOR SYSTEM_TIME AS OF`: a lookup join on processing time, a temporal join on event time.
+
+use super::names::Names;
+use super::{Binder, Relation, span_of};
+use crate::plan::properties::Properties;
+use crate::plan::rel::Rel;
+use crate::plan::{Calc, Column, Feed, Join, JoinType, Lookup, Op, Strategy, Table, TimeAttribute, connector};
+use crate::sql::ast::{TableKind, TableRef};
+use crate::sql::{Checked, Diagnostic, Edit, Span, ast, quote_name};
+use joinlab_core::{Side, TableId, msg};
+
+impl Binder<'_> {
+    /// Sets the join's strategy, and binds its right input.
+    pub(super) fn as_of(
+        &mut self,
+        join: &mut Join,
+        left: &Names,
+        right: &TableRef,
+        time: &ast::Expr,
+    ) -> Checked<(Rel, Names)> {
+        let column = self.expr(time, left)?.as_column();
+        let Some((column, clock)) = column.and_then(|column| Some((column, left.columns[column].time?))) else {
+            return Err(use_column(not_a_time_attribute(time.span), left, TimeAttribute::Proctime));
+        };
+        if !matches!(join.kind, JoinType::Inner | JoinType::Left) {
+            let kind = join.kind.keyword();
+            let edit = Edit { span: join.written.keyword, text: "LEFT JOIN".into() };
+            let error = Diagnostic::rejected(
+                edit.span,
+                msg!("plan-as-of-join-type", kind = kind),
+                format!("Unknown join type {kind}"),
+            );
+            return Err(error.with_fix(msg!("plan-fix-use", name = "LEFT JOIN"), vec![edit]));
+        }
+        if let (TimeAttribute::Proctime, TableKind::Named(name, _)) = (clock, &right.kind)
+            && let Relation::Table(table) = self.relation(name)?
+            && connector::can_look_up(&self.tables[table])
+        {
+            self.tables[table].feed = Feed::Database;
+        }
+        let (rel, names) = self.table_body(right, &[])?;
+        join.strategy = match clock {
+            TimeAttribute::Proctime => Strategy::Lookup(self.lookup(&rel, right).map_err(|error| {
+                if error.span == right.span {
+                    use_column(Box::new(Diagnostic { span: time.span, ..*error }), left, TimeAttribute::Rowtime)
+                } else {
+                    error
+                }
+            })?),
+            TimeAttribute::Rowtime => {
+                let name = &join.written.names[Side::Right];
+                Strategy::Temporal {
+                    times: [column, version_time(&left.columns[column], &rel, name, time.span, left)?],
+                }
+            }
+        };
+        Ok((rel, names))
+    }
+
+    /// The lookup's `calc` is filled in once filters and projections have been pushed down to the table.
+    fn lookup(&self, rel: &Rel, written: &TableRef) -> Checked<Lookup> {
+        let source = if let Op::Calc(_) = rel.op { &rel.inputs[0] } else { rel };
+        let table = match source.op {
+            Op::Source(table) if self.tables[table].feed == Feed::Database => table,
+            _ => {
+                let flink = "Processing-time temporal join is not supported yet.";
+                return Err(Diagnostic::rejected(written.span, msg!("plan-proctime-temporal"), flink));
+            }
+        };
+        let is_filtered = matches!(&rel.op, Op::Calc(calc) if calc.filter.is_some());
+        if is_filtered || self.tables[table].watermark.is_some() {
+            return Err(self.not_a_lookup(rel, table, is_filtered, written));
+        }
+        let mut options = self.tables[table].options.clone();
+        if let TableKind::Named(_, hints) = &written.kind {
+            options.extend(hints.iter().filter(|hint| hint.name == "OPTIONS").flat_map(|hint| hint.options.clone()));
+        }
+        let (calc, cache) = (Calc { filter: None, select: Vec::new() }, connector::lookup_cache(Properties(&options))?);
+        Ok(Lookup { table, constants: Vec::new(), calc, columns: Vec::new(), cache, options })
+    }
+
+    /// Flink looks for the table under one projection at most. Failing that it tries a temporal join, and fails there.
+    fn not_a_lookup(&self, rel: &Rel, table: TableId, is_filtered: bool, written: &TableRef) -> Box<Diagnostic> {
+        let (Table { name, primary_key, .. }, picks) = (&self.tables[table], rel.columns.iter());
+        let is_selected = |at: &usize| picks.clone().any(|it| matches!(&it.sources[..], [it] if it.column == *at));
+        let flink = match !primary_key.is_empty() && primary_key.iter().all(is_selected) {
+            true => "Unsupported call: __TEMPORAL_JOIN_CONDITION_PRIMARY_KEY",
+            false => "Temporal Table Join requires primary key in versioned table, but no primary key can be found.",
+        };
+        let cause = match is_filtered {
+            true => msg!("plan-lookup-in-filtered-view", table = name),
+            false => msg!("plan-lookup-with-watermark", table = name),
+        };
+        let TableKind::Named(path, _) = &written.kind else { unreachable!("the parser allows only a name") };
+        Diagnostic::rejected(span_of(path), cause, flink)
+    }
+}
+
+pub fn not_a_time_attribute(span: Span) -> Box<Diagnostic> {
+    let flink = "Temporal table join currently only supports 'FOR SYSTEM_TIME AS OF' left table's time attribute field";
+    Diagnostic::rejected(span, msg!("plan-as-of-plain-time"), flink)
+}
+
+fn version_time(probe: &Column, versions: &Rel, name: &str, span: Span, left: &Names) -> Checked<usize> {
+    let Some(time) = versions.columns.iter().position(|column| column.time == Some(TimeAttribute::Rowtime)) else {
+        let flink = "Event-Time Temporal Table Join requires both primary key and row time attribute in versioned table, but no row time attribute can be found.";
+        let error = Diagnostic::rejected(span, msg!("plan-versions-without-time", table = name), flink);
+        return Err(use_column(error, left, TimeAttribute::Proctime));
+    };
+    let (own, other) = (&probe.ty, &versions.columns[time].ty);
+    if std::mem::discriminant(own) != std::mem::discriminant(other) {
+        let flink = format!(
+            "Event-Time Temporal Table Join requires same rowtime type in left table and versioned table, but the rowtime types are {own} and {other}."
+        );
+        return Err(Diagnostic::rejected(span, msg!("plan-rowtime-types", left = own, right = other), flink));
+    }
+    Ok(time)
+}
+
+/// Offers the left input's column on that clock in place of what the error points at.
+fn use_column(error: Box<Diagnostic>, left: &Names, clock: TimeAttribute) -> Box<Diagnostic> {
+    let Some(at) = left.columns.iter().position(|column| column.time == Some(clock)) else { return error };
+    let table = left.tables.iter().find(|(_, range)| range.contains(&at)).and_then(|(name, _)| name.last());
+    let path = table.into_iter().filter(|name| !name.is_empty()).chain([&left.columns[at].name]);
+    let edit = Edit { span: error.span, text: path.map(|name| quote_name(name)).collect::<Vec<_>>().join(".") };
+    error.with_fix(msg!("plan-fix-use", name = &edit.text), vec![edit])
+}

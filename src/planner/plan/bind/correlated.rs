@@ -1,0 +1,194 @@
+//! The inside of a subquery that may mention the outer query. Its equalities with the outer row become a join's keys and,
+//! if it groups, part of its `GROUP BY`.
+
+use super::names::Names;
+use super::select::aggregates;
+use super::subquery::{conjuncts, membership};
+use super::{Binder, within_limit};
+use crate::plan::rel::Rel;
+use crate::plan::{AggregateFunction, Comparison, Expr, ExprKind, FlinkVersion, Func, Join, JoinType, Op, Strategy};
+use crate::scalar;
+use crate::sql::ast::{Query, QueryBody, Select, TableKind, TableRef};
+use crate::sql::{Checked, Diagnostic, ast};
+use joinlab_core::{DataType, Value, msg};
+
+/// A subquery's rows, and over the outer and inner columns together, its select list and its links to the outer row.
+pub struct Inner {
+    pub rel: Rel,
+    pub items: Vec<Expr>,
+    pub links: Vec<Expr>,
+}
+
+/// A subquery up to its `WHERE`.
+struct Filtered {
+    rel: Rel,
+    own: Names,
+    /// The outer query's names, and then its own.
+    both: Names,
+    links: Vec<Expr>,
+}
+
+fn plain_select(query: &Query) -> Option<&Select> {
+    if let (QueryBody::Select(select), []) = (&query.body, &query.with[..]) { Some(select) } else { None }
+}
+
+/// Whether the rows have been through a `FOR SYSTEM_TIME AS OF`, after which Flink handles subqueries another way.
+pub fn is_after_as_of(rel: &Rel) -> bool {
+    rel.any(&|rel| matches!(&rel.op, Op::Join(join) if !matches!(join.strategy, Strategy::Regular(_))))
+}
+
+impl Binder<'_> {
+    pub(super) fn inner(&mut self, query: &Query, outer: &Names) -> Checked<Inner> {
+        self.within(outer, |binder| binder.rows(query, outer))
+    }
+
+    fn within(&mut self, outer: &Names, bind: impl FnOnce(&mut Self) -> Checked<Inner>) -> Checked<Inner> {
+        self.enclosing.push(outer.clone());
+        let inner = bind(self);
+        self.enclosing.pop();
+        inner
+    }
+
+    fn rows(&mut self, query: &Query, outer: &Names) -> Checked<Inner> {
+        let width = outer.columns.len();
+        let columns = |rel: &Rel| rel.identity().into_iter().map(|(expr, _)| expr.remap(|at| at + width)).collect();
+        let Some(select) = plain_select(query) else {
+            let rel = self.query(query)?;
+            return Ok(Inner { items: columns(&rel), rel, links: Vec::new() });
+        };
+        let Filtered { rel, own, both, links } = self.filtered(select, outer)?;
+        let inner = if aggregates(select) || select.distinct {
+            if aggregates(select) && select.group_by.is_empty() && !links.is_empty() {
+                return Err(Diagnostic::unsupported(query.span, msg!("plan-construct-correlated-aggregate")));
+            }
+            let (outer_keys, keys) = split(links, width)?;
+            self.check_having(select, &own, &keys)?;
+            let rel = self.select_list(rel, &own, select, &keys)?;
+            let mut items: Vec<_> = columns(&rel);
+            let links = self.relink(outer_keys, items.split_off(items.len() - keys.len()))?;
+            Inner { rel, items, links }
+        } else {
+            let items = self.items(select, &both, &mut |_, _| Ok(None))?.into_iter().map(|(_, expr)| expr).collect();
+            Inner { rel, items, links }
+        };
+        match inner.items.iter().find(|item| item.ty == DataType::Null) {
+            Some(null) => Err(scalar::bare_null(null, &DataType::Int)),
+            None => Ok(inner),
+        }
+    }
+
+    fn filtered(&mut self, select: &Select, outer: &Names) -> Checked<Filtered> {
+        let width = outer.columns.len();
+        let (mut rel, own) = self.table_ref(&select.from, &select.hints)?;
+        let both = Names { outer: Some(Box::new(outer.clone())), ..own.clone().after(&outer.columns) };
+        let (mut links, mut locals) = (Vec::new(), Vec::new());
+        for conjunct in select.filter.iter().flat_map(conjuncts) {
+            if let Some(test) = membership(conjunct, false) {
+                rel = self.semi_join(rel, &own, &test, select)?;
+                continue;
+            }
+            match self.condition(conjunct, &both)? {
+                local if local.reads_only(width..usize::MAX) => locals.push(local),
+                link => links.push(link),
+            }
+        }
+        // Calcite drops an `IS NOT NULL` that a comparison implies, although the two end up in different operators.
+        let is_compared =
+            |operand: &Expr| links.iter().any(|it| it.as_comparison().is_some() && it.args().contains(operand));
+        let is_implied = |it: &Expr| matches!(&it.kind, ExprKind::Call(Func::IsNotNull, args) if is_compared(&args[0]));
+        let rel = rel.filter(locals.iter().filter(|it| !is_implied(it)).map(|it| it.remap(|at| at - width)));
+        Ok(Filtered { rel, own, both, links })
+    }
+
+    /// When Flink 1.20 adds a key to the groups, its `HAVING` goes on reading the old positions: a wrong result.
+    fn check_having(&self, select: &Select, own: &Names, keys: &[Expr]) -> Checked<()> {
+        let is_grouped =
+            |key: &Expr| select.group_by.iter().any(|group| self.expr(group, own).is_ok_and(|group| group == *key));
+        match &select.having {
+            Some(having) if self.config.flink == FlinkVersion::V1_20 && !keys.iter().all(is_grouped) => {
+                Err(Diagnostic::beyond_limit(having.span, msg!("plan-correlated-having")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn relink(&self, outer: Vec<Expr>, inner: Vec<Expr>) -> Checked<Vec<Expr>> {
+        outer.into_iter().zip(inner).map(|(outer, inner)| self.equal(outer, inner)).collect()
+    }
+
+    /// A join with no condition yet, that stands for a subquery of `select`.
+    pub(super) fn subquery_join(&self, kind: JoinType, select: &Select, query: &Query) -> Checked<Join> {
+        let (written, span) = (TableKind::Subquery(Box::new(query.clone())), query.span);
+        let written = TableRef { kind: written, alias: None, columns: Vec::new(), as_of: None, span };
+        let mut join = self.new_join(kind, [&select.from, &written], span, &[])?;
+        join.written.is_subquery = true;
+        Ok(join)
+    }
+
+    /// Gives each subquery that `expr` uses as a value a left join, and notes in `names` where that value is.
+    pub(super) fn join_values(
+        &mut self,
+        mut rel: Rel,
+        names: &mut Names,
+        expr: &ast::Expr,
+        select: &Select,
+    ) -> Checked<Rel> {
+        for part in expr.parts() {
+            let ast::ExprKind::Subquery(query) = &part.kind else { continue };
+            let Inner { rel: groups, mut items, links } =
+                self.within(names, |binder| binder.value(query, names, is_after_as_of(&rel)))?;
+            let is_selected = !select.filter.as_ref().is_some_and(|filter| filter.span.contains(part.span));
+            if self.config.flink == FlinkVersion::V1_20 && is_selected && !links.is_empty() {
+                let flink = "correlation variable is not found: $cor0";
+                return Err(Diagnostic::rejected(part.span, msg!("plan-selected-subquery-version"), flink));
+            }
+            let join = Join { condition: Expr::all(links), ..self.subquery_join(JoinType::Left, select, query)? };
+            rel = within_limit(Rel::join(join, rel, groups, query.span))?;
+            names.columns.clone_from(&rel.columns);
+            names.subqueries.extend(items.pop().map(|value| (part.span, value)));
+        }
+        Ok(rel)
+    }
+
+    /// Only an aggregate with no `GROUP BY` is sure to have one row. Flink checks any other subquery as the job runs.
+    fn value(&mut self, query: &Query, outer: &Names, after_as_of: bool) -> Checked<Inner> {
+        let refusal = || Diagnostic::unsupported(query.span, msg!("plan-construct-scalar-subquery"));
+        let is_one_value = |it: &&Select| {
+            aggregates(it) && it.group_by.is_empty() && it.having.is_none() && it.items.len() == 1 && !it.distinct
+        };
+        let select = plain_select(query).filter(is_one_value).filter(|_| !after_as_of).ok_or_else(refusal)?;
+        let width = outer.columns.len();
+        let Filtered { rel, own, links, .. } = self.filtered(select, outer)?;
+        let (outer_keys, keys) = split(links, width)?;
+        let rel = rel.filter(keys.iter().map(|key| Expr::test(Func::IsNotNull, vec![key.clone()])));
+        let (rel, items) = self.aggregate(rel, &own, select, &keys)?;
+        let mut items: Vec<_> = items.into_iter().map(|(_, expr)| expr.remap(|at| at + width)).collect();
+        let links = self.relink(outer_keys, items.split_off(1))?;
+        let counts =
+            matches!(&rel.op, Op::Aggregate(it) if it.calls.iter().any(|it| it.function == AggregateFunction::Count));
+        match (items[0].as_column(), links.is_empty()) {
+            (None, uncorrelated) if uncorrelated || counts => return Err(refusal()),
+            // An outer row with no group has counted nothing.
+            (Some(_), false) if counts => {
+                let zero = Expr::constant(Value::Int(0), DataType::BigInt, query.span);
+                items[0].kind = ExprKind::Call(Func::Coalesce, vec![items[0].clone(), zero]);
+            }
+            _ => {}
+        }
+        Ok(Inner { rel, items, links })
+    }
+}
+
+/// The outer and the inner operands of the links, which must all be equalities.
+fn split(links: Vec<Expr>, width: usize) -> Checked<(Vec<Expr>, Vec<Expr>)> {
+    let operands = |link: &Expr| {
+        let (Comparison::Equal, a, b) = link.as_comparison()? else { return None };
+        let is_split = |(outer, inner): &(&Expr, &Expr)| {
+            outer.reads_only(0..width) && inner.reads_only(width..usize::MAX) && !inner.columns().is_empty()
+        };
+        let (outer, inner) = [(a, b), (b, a)].into_iter().find(is_split)?;
+        Some((outer.clone(), inner.remap(|at| at - width)))
+    };
+    let refusal = |link: &Expr| Diagnostic::unsupported(link.span, msg!("plan-construct-correlated-grouping"));
+    links.iter().map(|link| operands(link).ok_or_else(|| refusal(link))).collect()
+}

@@ -1,0 +1,154 @@
+//! `CREATE TABLE`, and reading a table once it is declared.
+
+use super::names::Names;
+use super::{Binder, texts};
+use crate::plan::optimize::simplify;
+use crate::plan::properties::Properties;
+use crate::plan::rel::{Rel, named};
+use crate::plan::{Column, Expr, ExprKind, Feed, Func, Op, SourceColumn, Table, TimeAttribute, Watermark, connector};
+use crate::sql::ast::{ColumnKind, CreateTable, Ident, WatermarkDef};
+use crate::sql::{Checked, Diagnostic, Span};
+use joinlab_core::{DataType, RowId, TableId, Value, msg};
+
+impl Binder<'_> {
+    pub(super) fn create_table(&mut self, written: &CreateTable, span: Span) -> Checked<TableId> {
+        let id = self.tables.len();
+        if id == RowId::MAX_TABLES {
+            return Err(Diagnostic::unsupported(span, msg!("plan-limit-tables", limit = RowId::MAX_TABLES)));
+        }
+        let definition = self.with_like(written)?;
+        let stored = stored_columns(&definition, id)?;
+        let primary_key =
+            definition.primary_key.iter().map(|name| key_column(name, &stored)).collect::<Checked<Vec<_>>>()?;
+        let names = Names::of(Vec::new(), &stored);
+        let declared = definition.columns.iter().map(|column| {
+            let expr = match &column.kind {
+                ColumnKind::Computed(expr) => self.expr(expr, &names)?,
+                _ => names.column(&column.name)?,
+            };
+            let (expr, column) = named(column.name.text.clone(), expr, &stored);
+            Ok((column, expr))
+        });
+        let path = texts(&definition.name);
+        let last = &path[path.len() - 1];
+        let mut table = Table {
+            name: if self.tables.iter().any(|table| table.name == *last) { path.join(".") } else { last.clone() },
+            declared: declared.collect::<Checked<_>>()?,
+            feed: connector::feed(Properties(&definition.options), !primary_key.is_empty()),
+            watermark: None,
+            options: definition.options.clone(),
+            stored,
+            primary_key,
+            span,
+        };
+        if let Some(watermark) = &definition.watermark {
+            self.add_watermark(&mut table, watermark)?;
+        }
+        // A table that was dropped and declared again gives its name up.
+        self.tables.iter_mut().filter(|old| old.name == table.name).for_each(|old| old.name += &format!("#{id}"));
+        self.tables.push(table);
+        self.definitions.push(definition);
+        Ok(id)
+    }
+
+    fn with_like(&self, written: &CreateTable) -> Checked<CreateTable> {
+        let mut table = written.clone();
+        let Some(like) = table.like.take() else { return Ok(table) };
+        let base = &self.definitions[self.table_id(&like.table)?];
+        let inherited = base.columns.iter().filter(|column| match column.kind {
+            ColumnKind::Physical { .. } => true,
+            _ if written.columns.iter().any(|own| own.name.text == column.name.text) => false,
+            ColumnKind::Metadata { .. } => like.metadata,
+            ColumnKind::Computed(_) => like.generated,
+        });
+        table.columns.splice(..0, inherited.cloned());
+        table.options.splice(..0, base.options.iter().filter(|_| like.options).cloned());
+        table.watermark = table.watermark.or(base.watermark.clone().filter(|_| like.watermarks));
+        if like.constraints && table.primary_key.is_empty() {
+            table.primary_key.clone_from(&base.primary_key);
+        }
+        Ok(table)
+    }
+
+    fn add_watermark(&self, table: &mut Table, written: &WatermarkDef) -> Checked<()> {
+        let (columns, select): (Vec<_>, Vec<_>) = table.declared.iter().cloned().unzip();
+        let names = Names::of(Vec::new(), &columns);
+        let column = names.column(&written.column)?.columns()[0];
+        let expr = match &written.expr.kind {
+            crate::sql::ast::ExprKind::Call(call) if call.name == "SOURCE_WATERMARK" => Expr::column(column, &columns),
+            _ => simplify(&self.expr(&written.expr, &names)?, &columns, self.config),
+        };
+        let rowtime = &columns[column];
+        if rowtime.time == Some(TimeAttribute::Proctime) {
+            let flink = "A watermark can not be defined for a processing-time attribute.";
+            return Err(Diagnostic::rejected(written.column.span, msg!("plan-watermark-on-proctime"), flink));
+        }
+        for (ty, span) in [(&rowtime.ty, written.column.span), (&expr.ty, written.expr.span)] {
+            if !matches!(ty, DataType::Timestamp(..=3) | DataType::TimestampLtz(..=3)) {
+                let flink = format!(
+                    "Invalid data type of time field for watermark definition. The field must be of type TIMESTAMP(p) or TIMESTAMP_LTZ(p), the supported precision 'p' is from 0 to 3, but the time field type is {ty}"
+                );
+                return Err(Diagnostic::rejected(span, msg!("plan-watermark-type", ty = ty), flink));
+            }
+        }
+        let delay = match &expr.kind {
+            ExprKind::Column(at) if *at == column => Some(0),
+            ExprKind::Call(Func::Subtract, args)
+                if args[0].as_column() == Some(column) && args[1].ty == DataType::Interval =>
+            {
+                args[1].as_literal().and_then(Value::as_int)
+            }
+            _ => None,
+        };
+        let idle_timeout = match Properties(&table.options).duration("scan.watermark.idle-timeout")? {
+            Some(own) => Some(own).filter(|timeout| *timeout > 0),
+            None => self.config.set().timeout("table.exec.source.idle-timeout")?,
+        };
+        table.declared[column].0.time = Some(TimeAttribute::Rowtime);
+        if let Some(stored) = select[column].as_column() {
+            table.stored[stored].time = Some(TimeAttribute::Rowtime);
+        }
+        let expr = expr.replace(&|part| Some(select[part.as_column()?].clone()));
+        table.watermark = Some(Watermark { column, expr, delay, idle_timeout });
+        Ok(())
+    }
+
+    /// The table's declared columns.
+    pub(super) fn scan(&self, id: TableId, span: Span) -> Checked<Rel> {
+        let table = &self.tables[id];
+        connector::check_key(table, span)?;
+        let mut rel = Rel::new(Op::Source(id), Vec::new(), table.stored.clone(), span);
+        let repeats = self.config.set().is("table.exec.source.cdc-events-duplicate", "true");
+        if !table.primary_key.is_empty() && (table.feed == Feed::Upsert || (table.feed == Feed::Changelog && repeats)) {
+            rel = rel.under(Op::ChangelogNormalize { key: table.primary_key.clone(), filter: None });
+        }
+        Ok(rel.project(table.declared.iter().map(|(column, expr)| (expr.clone(), column.clone())).collect()))
+    }
+}
+
+fn stored_columns(definition: &CreateTable, table: TableId) -> Checked<Vec<Column>> {
+    let mut stored = Vec::new();
+    for (position, column) in definition.columns.iter().enumerate() {
+        let name = column.name.text.clone();
+        if definition.columns[..position].iter().any(|earlier| earlier.name.text == name) {
+            let flink = format!("A column named '{name}' already exists in the table.");
+            return Err(Diagnostic::rejected(column.name.span, msg!("plan-duplicate-column", column = name), flink));
+        }
+        let (ty, not_null) = match &column.kind {
+            ColumnKind::Physical { ty, not_null } => (ty.clone(), *not_null),
+            ColumnKind::Metadata { ty, .. } => (ty.clone(), false),
+            ColumnKind::Computed(_) => continue,
+        };
+        let nullable = !not_null && definition.primary_key.iter().all(|key| key.text != name);
+        let sources = vec![SourceColumn { table, column: stored.len(), path: Vec::new() }];
+        stored.push(Column { name, ty, nullable, time: None, sources });
+    }
+    Ok(stored)
+}
+
+fn key_column(name: &Ident, stored: &[Column]) -> Checked<usize> {
+    stored.iter().position(|column| column.name == name.text).ok_or_else(|| {
+        let flink = format!("Primary key column '{}' is not defined in the schema", name.text);
+        Diagnostic::rejected(name.span, msg!("plan-unknown-key-column", column = &name.text), flink)
+    })
+}

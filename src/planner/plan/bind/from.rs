@@ -1,0 +1,205 @@
+//! The `FROM` clause: tables, subqueries and joins.
+
+use super::names::{Names, rename};
+use super::{Binder, Relation, texts, within_limit};
+use crate::plan::properties::{Properties, duration};
+use crate::plan::rel::Rel;
+use crate::plan::{Expr, Join, JoinType, Regular, Strategy, Written};
+use crate::sql::ast::{Hint, Ident, JoinConstraint, JoinKind, Property, TableKind, TableRef};
+use crate::sql::{Checked, Diagnostic, Span, ast};
+use joinlab_core::{Api, Side, TableId, msg};
+
+impl Binder<'_> {
+    /// `hints` are those of the enclosing `SELECT`.
+    pub(super) fn table_ref(&mut self, table: &TableRef, hints: &[Hint]) -> Checked<(Rel, Names)> {
+        if let Some(time) = &table.as_of {
+            let flink = "Temporal table can only be used in temporal join and only supports 'FOR SYSTEM_TIME AS OF' left table's time attribute field.";
+            return Err(Diagnostic::rejected(time.span, msg!("plan-as-of-misplaced"), flink));
+        }
+        self.table_body(table, hints)
+    }
+
+    pub(super) fn table_body(&mut self, table: &TableRef, hints: &[Hint]) -> Checked<(Rel, Names)> {
+        let (rel, name) = match &table.kind {
+            TableKind::Join(join) if table.alias.is_none() => return self.join(join, hints, table.span),
+            TableKind::Join(join) => (self.join(join, hints, table.span)?.0, Vec::new()),
+            TableKind::Named(name, own_hints) => match self.relation(name)? {
+                Relation::Table(id) => {
+                    self.hint_idle_timeout(id, own_hints)?;
+                    (self.scan(id, table.span)?, texts(name))
+                }
+                Relation::View(view) => ((*view)?, texts(name)),
+            },
+            TableKind::Subquery(query) => (self.query(query)?, vec![String::new()]),
+            TableKind::Window(call) => (self.window_function(call, table.span)?, vec![String::new()]),
+        };
+        let rel = rename(rel, &table.columns)?;
+        let names = Names::of(table.alias.as_ref().map_or(name, |alias| vec![alias.text.clone()]), &rel.columns);
+        Ok((rel, names))
+    }
+
+    fn hint_idle_timeout(&mut self, table: TableId, hints: &[Hint]) -> Checked<()> {
+        for hint in hints.iter().filter(|hint| hint.name == "OPTIONS") {
+            let timeout = Properties(&hint.options).duration("scan.watermark.idle-timeout")?;
+            if let (Some(timeout), Some(watermark)) = (timeout, &mut self.tables[table].watermark) {
+                watermark.idle_timeout = Some(timeout).filter(|timeout| *timeout > 0);
+            }
+        }
+        Ok(())
+    }
+
+    fn join(&mut self, written: &ast::Join, hints: &[Hint], span: Span) -> Checked<(Rel, Names)> {
+        let kind = match written.kind {
+            JoinKind::Inner => JoinType::Inner,
+            JoinKind::Left => JoinType::Left,
+            JoinKind::Right => JoinType::Right,
+            JoinKind::Full => JoinType::Full,
+        };
+        let (left, left_names) = self.table_ref(&written.left, hints)?;
+        let mut join = self.new_join(kind, [&written.left, &written.right], written.keyword, hints)?;
+        let (right, right_names) = match &written.right.as_of {
+            Some(time) => self.as_of(&mut join, &left_names, &written.right, time)?,
+            None => self.table_body(&written.right, hints)?,
+        };
+        let right_names = right_names.after(&left.columns);
+        let mut names = beside(&left_names, &right_names, &written.right)?;
+        let common = |name: &String| right_names.visible.iter().any(|(other, _)| other == name);
+        let using = match &written.constraint {
+            JoinConstraint::Using(columns) => columns.clone(),
+            JoinConstraint::Natural => {
+                let shared = left_names.visible.iter().map(|(name, _)| name).filter(|name| common(name));
+                shared.map(|name| Ident { text: name.clone(), span: written.keyword }).collect()
+            }
+            JoinConstraint::On(_) | JoinConstraint::None => Vec::new(),
+        };
+        let mut conditions = Vec::new();
+        if let JoinConstraint::On(on) = &written.constraint {
+            conditions.push(self.condition(on, &names)?);
+            check_lists(on, written)?;
+        }
+        for (position, name) in using.iter().enumerate() {
+            let pair = [left_names.column(name)?, right_names.column(name)?];
+            conditions.push(self.equal(pair[0].clone(), pair[1].clone())?);
+            let merged = match kind {
+                JoinType::Inner | JoinType::Left => pair[0].clone(),
+                _ => self.scalars.call("COALESCE", pair.to_vec(), name.span)?,
+            };
+            names.visible.retain(|(other, _)| *other != name.text);
+            names.visible.insert(position.min(names.visible.len()), (name.text.clone(), merged));
+        }
+        join.condition = Expr::all(conditions);
+        let rel = within_limit(Rel::join(join, left, right, span))?;
+        names.columns.clone_from(&rel.columns);
+        Ok((rel, names))
+    }
+
+    /// A regular join with no condition yet.
+    pub(super) fn new_join(
+        &self,
+        kind: JoinType,
+        inputs: [&TableRef; 2],
+        keyword: Span,
+        hints: &[Hint],
+    ) -> Checked<Join> {
+        let mut regular = Regular { ttl: [self.config.state_ttl; 2], ..Regular::default() };
+        for side in Side::BOTH {
+            if let Some(hint) = ttl_hint(hints, inputs[side]) {
+                regular.ttl[side] = Some(duration(hint)?).filter(|ttl| *ttl > 0);
+                regular.ttl_hints[side] = Some(hint.value_span);
+            }
+        }
+        Ok(Join {
+            kind,
+            keys: Default::default(),
+            null_safe: Vec::new(),
+            condition: None,
+            strategy: Strategy::Regular(regular),
+            api: Api::Sql,
+            allowed_lateness: 0,
+            reason: msg!("plan-reason-regular"),
+            written: Written {
+                kind,
+                names: inputs.map(display_name),
+                aliases: inputs.map(alias),
+                keyword,
+                is_subquery: false,
+                narrowed_by: None,
+            },
+        })
+    }
+}
+
+/// Flink fails to convert an `IN` list in the `ON` of a left join whose right input is a bare window function.
+fn check_lists(on: &ast::Expr, join: &ast::Join) -> Checked<()> {
+    let is_list = |part: &&ast::Expr| matches!(&part.kind, ast::ExprKind::Call(call) if call.name == "IN");
+    match (on.parts().into_iter().find(is_list), join.kind, &join.right.kind) {
+        (Some(list), JoinKind::Left, TableKind::Window(_)) => {
+            Err(Diagnostic::rejected(list.span, msg!("plan-list-beside-window"), "while converting"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The names of both inputs together. `right` already follows the left's columns.
+fn beside(left: &Names, right: &Names, written: &TableRef) -> Checked<Names> {
+    let mut named = right.tables.iter().map(|(name, _)| name).filter(|name| name[..] != [""]);
+    if let Some(name) = named.find(|name| left.tables.iter().any(|(other, _)| other == *name)) {
+        let name = name.join(".");
+        let flink = format!("Duplicate relation name '{name}' in FROM clause");
+        return Err(Diagnostic::rejected(written.span, msg!("plan-duplicate-alias", table = name), flink));
+    }
+    Ok(Names {
+        columns: right.columns.clone(),
+        tables: [&left.tables[..], &right.tables[..]].concat(),
+        visible: [&left.visible[..], &right.visible[..]].concat(),
+        ..Names::default()
+    })
+}
+
+fn ttl_options(hints: &[Hint]) -> impl Iterator<Item = &Property> {
+    hints.iter().filter(|hint| hint.name == "STATE_TTL").flat_map(|hint| &hint.options)
+}
+
+pub fn ttl_hint<'a>(hints: &'a [Hint], input: &TableRef) -> Option<&'a Property> {
+    ttl_options(hints).filter(|option| Some(&option.key) == alias(input).as_ref()).last()
+}
+
+/// Flink refuses a `STATE_TTL` hint that names no input. An input with an alias goes by that alone.
+pub fn check_hints(hints: &[Hint], from: &TableRef) -> Checked<()> {
+    fn has(table: &TableRef, name: &String) -> bool {
+        match &table.kind {
+            TableKind::Join(join) => has(&join.left, name) || has(&join.right, name),
+            _ => alias(table).as_ref() == Some(name),
+        }
+    }
+    let unmatched =
+        ttl_options(hints).find(|option| matches!(from.kind, TableKind::Join(_)) && !has(from, &option.key));
+    unmatched.map_or(Ok(()), |option| {
+        let flink = format!(
+            "The options of following hints cannot match the name of input tables or views: \n`{}` in `STATE_TTL`",
+            option.key
+        );
+        Err(Diagnostic::rejected(option.key_span, msg!("plan-hint-unknown-input", name = &option.key), flink))
+    })
+}
+
+fn alias(table: &TableRef) -> Option<String> {
+    let own = if let TableKind::Named(name, _) = &table.kind { name.last() } else { None };
+    table.alias.as_ref().or(own).map(|name| name.text.clone())
+}
+
+/// The first table or view that it reads.
+fn display_name(table: &TableRef) -> String {
+    fn of_query(query: &ast::Query) -> String {
+        match &query.body {
+            ast::QueryBody::Select(select) => display_name(&select.from),
+            ast::QueryBody::Nested(first) | ast::QueryBody::Union { left: first, .. } => of_query(first),
+        }
+    }
+    match &table.kind {
+        TableKind::Named(name, _) => name[name.len() - 1].text.clone(),
+        TableKind::Subquery(query) => of_query(query),
+        TableKind::Window(call) => display_name(&call.input),
+        TableKind::Join(join) => display_name(&join.left),
+    }
+}

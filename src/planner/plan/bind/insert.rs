@@ -1,0 +1,94 @@
+//! `INSERT INTO`: fits the query's columns to the table's.
+
+use super::names::Names;
+use super::select::refuse_bare_null;
+use super::{Binder, span_of};
+use crate::plan::rel::{Rel, named};
+use crate::plan::{Column, Expr, connector};
+use crate::scalar;
+use crate::sql::ast::{ColumnDef, ColumnKind, CreateTable, Ident, Insert, OnConflict, Statement, StatementKind};
+use crate::sql::{Checked, Diagnostic, Span};
+use joinlab_core::{TableId, Value, msg};
+
+/// The table that a job writes.
+pub struct Target {
+    pub table: TableId,
+    /// The primary key, among the columns that are written.
+    pub key: Vec<usize>,
+    pub on_conflict: Option<(OnConflict, Span)>,
+    /// The table's name in the statement.
+    pub name: Span,
+    /// Where an `ON CONFLICT` clause would go.
+    pub end: Span,
+}
+
+/// The columns of the table that `CREATE TABLE … AS` makes for a query.
+fn definitions(query: &Rel, span: Span) -> Vec<ColumnDef> {
+    let define = |column: &Column| ColumnDef {
+        name: Ident { text: column.name.clone(), span },
+        kind: ColumnKind::Physical { ty: column.ty.clone(), not_null: !column.nullable },
+    };
+    query.columns.iter().map(define).collect()
+}
+
+impl Binder<'_> {
+    pub fn insert(&mut self, insert: &Insert) -> Checked<(Rel, Target)> {
+        let (span, query) = (span_of(&insert.table), self.query_with_nulls(&insert.query)?);
+        if let Some(table) = &insert.creates {
+            refuse_bare_null(&query, &|_| None)?;
+            let kind = StatementKind::CreateTable(Box::new(CreateTable {
+                columns: definitions(&query, span),
+                ..(**table).clone()
+            }));
+            self.declare(&Statement { kind, span: span.to(insert.query.span) })?;
+        }
+        let id = self.table_id(&insert.table)?;
+        let table = &self.tables[id];
+        connector::check_key(table, span)?;
+        let is_written = |column: &&Column| {
+            let mut declared = self.definitions[id].columns.iter().filter(|it| it.name.text == column.name);
+            !declared.any(|it| matches!(it.kind, ColumnKind::Metadata { is_virtual: true, .. }))
+        };
+        let columns: Vec<_> = table.stored.iter().filter(is_written).cloned().collect();
+        let names = Names::of(Vec::new(), &columns);
+        let listed = insert.columns.iter().map(|name| Ok(names.column(name)?.columns()[0]));
+        let listed = if insert.columns.is_empty() {
+            (0..columns.len()).collect()
+        } else {
+            listed.collect::<Checked<Vec<_>>>()?
+        };
+        refuse_bare_null(&query, &|at| columns.get(*listed.get(at)?))?;
+        let mismatch = |cause, detail: String| {
+            let flink =
+                format!("Column types of query result and sink for '{}' do not match.\nCause: {detail}", table.name);
+            Diagnostic::rejected(span, cause, flink)
+        };
+        if listed.len() != query.columns.len() {
+            let cause = msg!("plan-column-count", given = query.columns.len(), needed = listed.len());
+            return Err(mismatch(cause, "Different number of columns.".into()));
+        }
+        let select =
+            columns.iter().enumerate().map(|(position, column)| match listed.iter().position(|it| *it == position) {
+                None => Ok(named(column.name.clone(), Expr::constant(Value::Null, column.ty.clone(), span), &[])),
+                Some(at) if scalar::can_assign(&query.columns[at].ty, &column.ty) => self.convert(&query, at, column),
+                Some(at) => {
+                    let cause = msg!(
+                        "plan-sink-type",
+                        column = &column.name,
+                        needed = &column.ty,
+                        given = &query.columns[at].ty
+                    );
+                    Err(mismatch(
+                        cause,
+                        format!("Incompatible types for sink column '{}' at position {position}.", column.name),
+                    ))
+                }
+            });
+        let select = select.collect::<Checked<_>>()?;
+        let key =
+            table.primary_key.iter().filter_map(|at| columns.iter().position(|it| it.name == table.stored[*at].name));
+        let end = Span { start: insert.query.span.end, end: insert.query.span.end };
+        let target = Target { table: id, key: key.collect(), on_conflict: insert.on_conflict, name: span, end };
+        Ok((query.project(select), target))
+    }
+}

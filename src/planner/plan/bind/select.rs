@@ -1,0 +1,241 @@
+//! Queries: `WITH`, `UNION`, and the clauses of a `SELECT` in the order in which they apply.
+
+use super::expr::{Claim, aggregate_function, has_call};
+use super::from::check_hints;
+use super::names::Names;
+use super::{Binder, within_limit};
+use crate::plan::rel::{Rel, named, null};
+use crate::plan::{Aggregate, Column, Expr, ExprKind, FlinkVersion, Op, Rank, RankStrategy, SortColumn};
+use crate::scalar;
+use crate::sql::ast::{Ident, Over, Query, QueryBody, Select, SelectItem};
+use crate::sql::{Checked, Diagnostic, Span, ast};
+use joinlab_core::{DataType, msg};
+
+impl Binder<'_> {
+    pub fn query(&mut self, query: &Query) -> Checked<Rel> {
+        let rel = self.query_with_nulls(query)?;
+        refuse_bare_null(&rel, &|_| None)?;
+        Ok(rel)
+    }
+
+    /// The caller refuses a bare `NULL` in the select list, because it knows which type to suggest.
+    pub(super) fn query_with_nulls(&mut self, query: &Query) -> Checked<Rel> {
+        let outside = self.catalog.len();
+        let ctes = query
+            .with
+            .iter()
+            .try_for_each(|cte| self.define(std::slice::from_ref(&cte.name), &cte.columns, &cte.query));
+        let rel = ctes.and_then(|()| match &query.body {
+            QueryBody::Select(select) => self.select(select),
+            QueryBody::Nested(inner) => self.query(inner),
+            QueryBody::Union { left, right, all } => {
+                let inputs = [self.query_with_nulls(left)?, self.query_with_nulls(right)?];
+                refuse_bare_null(&inputs[0], &|at| inputs[1].columns.get(at))?;
+                refuse_bare_null(&inputs[1], &|at| inputs[0].columns.get(at))?;
+                let union = self.union(inputs, query.span)?;
+                Ok(if *all { union } else { self.distinct(union) })
+            }
+        });
+        self.catalog.truncate(outside);
+        within_limit(rel?)
+    }
+
+    fn select(&mut self, select: &Select) -> Checked<Rel> {
+        check_hints(&select.hints, &select.from)?;
+        let (mut rel, mut names) = self.table_ref(&select.from, &select.hints)?;
+        if let Some(filter) = &select.filter {
+            rel = self.join_values(rel, &mut names, filter, select)?;
+            rel = self.where_clause(rel, &names, filter, select)?;
+        }
+        for item in if aggregates(select) { &[][..] } else { &select.items } {
+            if let SelectItem::Expr(expr, _) = item {
+                rel = self.join_values(rel, &mut names, expr, select)?;
+            }
+        }
+        self.select_list(rel, &names, select, &[])
+    }
+
+    /// The clauses after `WHERE`. The `links` of a correlated subquery come out as further columns.
+    pub(super) fn select_list(&self, rel: Rel, names: &Names, select: &Select, links: &[Expr]) -> Checked<Rel> {
+        let (rel, items) = match (aggregates(select), &select.qualify) {
+            (_, Some(qualify)) if self.config.flink == FlinkVersion::V1_20 => {
+                let flink = "SQL parse failed. Encountered";
+                return Err(Diagnostic::rejected(qualify.span, msg!("plan-qualify-version"), flink));
+            }
+            (true, Some(qualify)) => return Err(Diagnostic::unsupported(qualify.span, "GROUP BY … QUALIFY")),
+            (true, None) => self.aggregate(rel, names, select, links)?,
+            (false, _) => self.numbered(rel, names, select, links)?,
+        };
+        let mut columns: Vec<(Expr, Column)> = Vec::new();
+        for (name, expr) in items {
+            // Flink tells two columns of one name apart by counting: id, id0, id1.
+            let mut candidates = std::iter::once(name.clone()).chain((0..).map(|n| format!("{name}{n}")));
+            let free = candidates.find(|candidate| columns.iter().all(|(_, column)| column.name != *candidate));
+            columns.push(named(free.unwrap_or_default(), expr, &rel.columns));
+        }
+        let rel = rel.project(columns);
+        Ok(if select.distinct { self.distinct(rel) } else { rel })
+    }
+
+    /// The select list, with `*` written out.
+    pub(super) fn items(&self, select: &Select, names: &Names, claim: &mut Claim) -> Checked<Vec<(String, Expr)>> {
+        let mut items = Vec::new();
+        for item in &select.items {
+            match item {
+                SelectItem::Wildcard(qualifier, span) => items.extend(self.wildcard(qualifier, *span, names)?),
+                SelectItem::Expr(expr, alias) => {
+                    let own = match &expr.kind {
+                        ast::ExprKind::Name(path) => path.last(),
+                        ast::ExprKind::Field(_, name) => Some(name),
+                        _ => None,
+                    };
+                    let name =
+                        alias.as_ref().or(own).map_or_else(|| format!("EXPR${}", items.len()), |it| it.text.clone());
+                    items.push((name, self.expr_claiming(expr, names, claim)?));
+                }
+            }
+        }
+        Ok(items)
+    }
+
+    fn wildcard(&self, qualifier: &[Ident], span: Span, names: &Names) -> Checked<Vec<(String, Expr)>> {
+        if let Some(columns) = names.expand(qualifier) {
+            return Ok(columns);
+        }
+        let row = self.name(qualifier, names)?;
+        let field =
+            |name: &str| Ok((name.to_string(), self.scalars.field(row.clone(), &Ident { text: name.into(), span })?));
+        match &row.ty {
+            DataType::Row(fields) => fields.iter().map(|it| field(&it.name)).collect(),
+            _ => field("*").map(|only| vec![only]),
+        }
+    }
+
+    /// The select list of a query without aggregates. A `ROW_NUMBER()` in it puts a rank under it.
+    fn numbered(
+        &self,
+        rel: Rel,
+        names: &Names,
+        select: &Select,
+        links: &[Expr],
+    ) -> Checked<(Rel, Vec<(String, Expr)>)> {
+        let mut rank = None;
+        let mut input = rel.identity();
+        let mut claim = |call: &ast::Call, span| {
+            let (Some(over), "ROW_NUMBER", None, []) = (&call.over, call.name.as_str(), &rank, links) else {
+                return Ok(None);
+            };
+            rank = Some((self.rank(over, names, &mut input)?, span));
+            Ok(Some(Expr { kind: ExprKind::Column(input.len()), ty: DataType::BigInt, span }))
+        };
+        let mut items = self.items(select, names, &mut claim)?;
+        let qualify = select.qualify.as_ref().map(|qualify| {
+            let mut names = names.clone();
+            names.visible.retain(|(name, _)| items.iter().all(|(alias, _)| alias != name));
+            names.visible.extend(items.iter().cloned());
+            self.scalars.condition(self.expr_claiming(qualify, &names, &mut claim)?)
+        });
+        let qualify = qualify.transpose()?;
+        items.extend(links.iter().map(|link| (link.display(&names.columns), link.clone())));
+        let Some((rank, span)) = rank else {
+            let Some(qualify) = qualify else { return Ok((rel, items)) };
+            let flink = "QUALIFY expression must contain a window function";
+            return Err(Diagnostic::rejected(qualify.span, msg!("plan-qualify-without-rank"), flink));
+        };
+        // The projection that computes a key passes on only what this query reads.
+        if input.len() > rel.columns.len() {
+            let keys = rank.partition.iter().copied().chain(rank.order.iter().map(|key| key.column));
+            let exprs = items.iter().map(|(_, expr)| expr).chain(&qualify);
+            let read: Vec<_> = exprs.flat_map(Expr::columns).chain(keys).collect();
+            let unread = input.iter_mut().enumerate().filter(|(at, _)| !read.contains(at));
+            unread.for_each(|(_, item)| *item = null(&item.1));
+        }
+        let input = rel.project(input);
+        let number =
+            Column { name: "w0$o0".into(), ty: DataType::BigInt, nullable: false, time: None, sources: Vec::new() };
+        let columns = input.columns.iter().cloned().chain([number]).collect();
+        Ok((Rel::new(Op::Rank(rank), vec![input], columns, span).filter(qualify), items))
+    }
+
+    fn rank(&self, over: &Over, names: &Names, input: &mut Vec<(Expr, Column)>) -> Checked<Rank> {
+        let mut column = |expr| Ok(position_or_push(input, self.expr(expr, names)?, &names.columns));
+        let partition = over.partition_by.iter().map(&mut column).collect::<Checked<_>>()?;
+        let order = over.order_by.iter().map(|key| {
+            // NULL is the lowest value unless the query says otherwise.
+            let nulls_first = key.nulls_first.unwrap_or(!key.descending);
+            Ok(SortColumn { column: column(&key.expr)?, descending: key.descending, nulls_first })
+        });
+        Ok(Rank { partition, order: order.collect::<Checked<_>>()?, strategy: RankStrategy::Top1, is_equality: false })
+    }
+
+    pub(super) fn distinct(&self, rel: Rel) -> Rel {
+        let key = (0..rel.columns.len()).collect();
+        rel.under(Op::Aggregate(Aggregate { key, calls: Vec::new(), window: None, ttl: self.config.state_ttl }))
+    }
+
+    fn union(&self, inputs: [Rel; 2], span: Span) -> Checked<Rel> {
+        let [left, right] = [&inputs[0].columns, &inputs[1].columns];
+        if left.len() != right.len() {
+            let cause = msg!("plan-column-count", given = right.len(), needed = left.len());
+            return Err(Diagnostic::rejected(span, cause, "Column count mismatch in UNION"));
+        }
+        let columns = left.iter().zip(right).map(|(left, right)| {
+            let ty = scalar::common_type(&[left.ty.clone(), right.ty.clone()]).ok_or_else(|| {
+                let cause = msg!("plan-union-types", column = &left.name, left = &left.ty, right = &right.ty);
+                Diagnostic::rejected(span, cause, "Type mismatch in column of UNION")
+            })?;
+            let mut sources = [&left.sources[..], &right.sources[..]].concat();
+            sources.sort();
+            sources.dedup();
+            let time = left.time.filter(|_| left.time == right.time && left.ty == right.ty);
+            Ok(Column { name: left.name.clone(), ty, nullable: left.nullable || right.nullable, time, sources })
+        });
+        let columns = columns.collect::<Checked<Vec<_>>>()?;
+        let mut branches = Vec::new();
+        for input in inputs {
+            let select = (0..columns.len()).map(|at| self.convert(&input, at, &columns[at])).collect::<Checked<_>>()?;
+            branches.push(input.project(select));
+        }
+        Ok(Rel::new(Op::Union, branches, columns, span))
+    }
+
+    /// A column under another's name and type. Strings are neither padded nor cut.
+    pub(super) fn convert(&self, input: &Rel, at: usize, to: &Column) -> Checked<(Expr, Column)> {
+        let mut expr = Expr::column(at, &input.columns);
+        if expr.ty != to.ty && !(expr.ty.is_text() && to.ty.is_text()) {
+            expr = self.scalars.cast(expr, &to.ty, false, input.span)?;
+        }
+        let (expr, column) = named(to.name.clone(), expr, &input.columns);
+        Ok((expr, Column { ty: to.ty.clone(), ..column }))
+    }
+}
+
+/// Flink gives no type to a `NULL` in a select list, not even that of the column that it `fills`.
+pub fn refuse_bare_null<'a>(rel: &Rel, fills: &dyn Fn(usize) -> Option<&'a Column>) -> Checked<()> {
+    let Some(at) = rel.columns.iter().position(|column| column.ty == DataType::Null) else { return Ok(()) };
+    let null = match &rel.op {
+        Op::Calc(calc) => &calc.select[at],
+        _ => return rel.inputs.iter().try_for_each(|input| refuse_bare_null(input, &|_| None)),
+    };
+    let ty = fills(at).map(|column| &column.ty).filter(|ty| **ty != DataType::Null);
+    Err(scalar::bare_null(null, ty.unwrap_or(&DataType::STRING)))
+}
+
+pub fn rank_needs_order(span: Span) -> Box<Diagnostic> {
+    let flink = "Over Agg: The window rank function requires order by clause with non-constant fields.";
+    Diagnostic::rejected(span, msg!("plan-rank-without-order"), flink)
+}
+
+pub fn aggregates(select: &Select) -> bool {
+    let aggregate = |item: &SelectItem| matches!(item, SelectItem::Expr(expr, _) if has_call(expr, &|call| aggregate_function(call).is_some()));
+    !select.group_by.is_empty() || select.having.is_some() || select.items.iter().any(aggregate)
+}
+
+/// Where a projection computes the expression, adding it if need be.
+pub fn position_or_push(select: &mut Vec<(Expr, Column)>, expr: Expr, input: &[Column]) -> usize {
+    select.iter().position(|(other, _)| *other == expr).unwrap_or_else(|| {
+        let name = expr.as_column().map_or_else(|| expr.display(input), |at| input[at].name.clone());
+        select.push(named(name, expr, input));
+        select.len() - 1
+    })
+}

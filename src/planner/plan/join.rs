@@ -1,0 +1,195 @@
+//! A planned join: its keys, its remaining condition, and which of Flink's five operators runs it.
+
+use super::{Calc, Column, Expr, TimeAttribute, Window};
+use crate::sql::Span;
+use crate::sql::ast::Property;
+use joinlab_core::{Api, Message, Millis, Side, TableId};
+
+#[derive(Clone, Debug)]
+pub struct Join {
+    pub kind: JoinType,
+    /// The columns of each input that must be equal. A lookup's right keys are positions in its table's stored columns.
+    pub keys: [Vec<usize>; 2],
+    /// For each key, whether NULL matches NULL (`IS NOT DISTINCT FROM`).
+    pub null_safe: Vec<bool>,
+    /// What a pair must meet beyond the keys, the interval bounds and the window.
+    pub condition: Option<Expr>,
+    pub strategy: Strategy,
+    pub api: Api,
+    /// For how long past its end a DataStream window takes rows.
+    pub allowed_lateness: Millis,
+    /// Why Flink picks this operator.
+    pub reason: Message,
+    pub written: Written,
+}
+
+/// The join as the user wrote it, before the planner's rewrites.
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub kind: JoinType,
+    /// What to call each input: its table or view, or for an earlier join's result, that join's leftmost one.
+    pub names: [String; 2],
+    /// The name that qualifies each input's columns, if it is a single table, view or subquery.
+    pub aliases: [Option<String>; 2],
+    /// The words `LEFT JOIN`, or the subquery that the join stands for.
+    pub keyword: Span,
+    pub is_subquery: bool,
+    /// The `WHERE` condition that drops all of one side's padding. If Flink sees that, the join is less outer than written.
+    pub narrowed_by: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JoinType {
+    Inner,
+    Left,
+    Right,
+    Full,
+    Semi,
+    Anti,
+}
+
+#[derive(Clone, Debug)]
+pub enum Strategy {
+    Regular(Regular),
+    Interval(Interval),
+    /// `ends` are the inputs' `window_end` columns.
+    Window {
+        window: Window,
+        ends: [usize; 2],
+    },
+    /// Event-time `FOR SYSTEM_TIME AS OF`. `times` are the probe's time and the version's.
+    Temporal {
+        times: [usize; 2],
+    },
+    /// The node has one input.
+    Lookup(Lookup),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Regular {
+    pub ttl: [Option<Millis>; 2],
+    /// Where a `STATE_TTL` hint gives that input's TTL.
+    pub ttl_hints: [Option<Span>; 2],
+    pub layout: [StateLayout; 2],
+    /// Why a condition that compares times did not make this an interval or window join.
+    pub near_miss: Option<NearMiss>,
+}
+
+/// How one side of a regular join stores the rows of a join key.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum StateLayout {
+    /// One row, overwritten.
+    JoinKeyContainsUniqueKey,
+    /// One row for each value of these columns.
+    HasUniqueKey(Vec<usize>),
+    /// Each distinct row, with a count.
+    #[default]
+    NoUniqueKey,
+}
+
+/// A join that looks bounded in time but is planned as a regular one. `span` is the comparison.
+#[derive(Clone, Debug)]
+pub struct NearMiss {
+    pub cause: NearMissCause,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum NearMissCause {
+    /// The column is a plain timestamp: its table has no watermark on it, or an expression was applied to it.
+    NotTimeAttribute(Column),
+    /// The column was a time attribute until an earlier regular join or aggregate.
+    TimeAttributeLost(Column),
+    OneBound,
+    /// One side uses event time and the other processing time.
+    MixedClocks,
+    /// The bounds are not of the form `time + constant`, or sit under an `OR`.
+    NotConstantOffset,
+    /// Only one of `window_start` and `window_end` is compared.
+    OneWindowEdge,
+}
+
+/// Pairs match when `lower <= right time - left time <= upper`.
+#[derive(Clone, Debug)]
+pub struct Interval {
+    pub clock: TimeAttribute,
+    pub times: [usize; 2],
+    pub lower: Bound,
+    pub upper: Bound,
+    pub min_cleanup_interval: Millis,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bound {
+    /// Inclusive: a strict comparison has already moved it by one.
+    pub offset: Millis,
+    pub strict: bool,
+    /// The comparison's two operands as written: the one that holds the left input's time, then the right's.
+    pub operands: [Span; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct Lookup {
+    pub table: TableId,
+    /// Stored columns that the query fixes to a constant. They are part of the key sent to the database.
+    pub constants: Vec<(usize, Expr)>,
+    /// Turns a stored row that was found into the join's right row.
+    pub calc: Calc,
+    /// The right row's columns.
+    pub columns: Vec<Column>,
+    pub cache: Option<PartialCache>,
+    /// The table's, and then those of its `OPTIONS` hint.
+    pub options: Vec<Property>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PartialCache {
+    pub max_rows: Option<u64>,
+    pub expire_after_write: Option<Millis>,
+    pub expire_after_access: Option<Millis>,
+    pub cache_missing_key: bool,
+}
+
+impl JoinType {
+    /// Whether this side's rows come out padded with NULLs when they find no partner.
+    pub fn preserves(self, side: Side) -> bool {
+        matches!((self, side), (Self::Full, _) | (Self::Left, Side::Left) | (Self::Right, Side::Right))
+    }
+
+    /// Whether the output holds the left input's columns alone.
+    pub fn is_filter(self) -> bool {
+        matches!(self, Self::Semi | Self::Anti)
+    }
+
+    /// The SQL keyword, or Flink's word where SQL has none.
+    pub fn keyword(self) -> &'static str {
+        ["INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"][self as usize]
+    }
+}
+
+impl Join {
+    /// Flink's name for the operator.
+    pub fn operator(&self) -> &'static str {
+        match self.strategy {
+            _ if self.api.is_interval_join() => "IntervalJoinOperator",
+            _ if self.api.is_windowed() => "WindowOperator",
+            _ if self.api == Api::CoProcess => "KeyedCoProcessOperator",
+            Strategy::Regular(_) => "Join",
+            Strategy::Interval(_) => "IntervalJoin",
+            Strategy::Window { .. } => "WindowJoin",
+            Strategy::Temporal { .. } => "TemporalJoin",
+            Strategy::Lookup(_) => "LookupJoin",
+        }
+    }
+
+    pub fn lookup(&self) -> Option<&Lookup> {
+        if let Strategy::Lookup(lookup) = &self.strategy { Some(lookup) } else { None }
+    }
+}
+
+impl Interval {
+    /// How far past its own time a row of this side can still find a partner.
+    pub fn reach(&self, side: Side) -> Millis {
+        if side == Side::Left { self.upper.offset } else { -self.lower.offset }
+    }
+}

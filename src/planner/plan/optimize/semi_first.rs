@@ -1,0 +1,48 @@
+//! `FlinkSemiAntiJoinJoinTransposeRule`: applies a subquery's test to one input of an inner join, before the join, if
+//! that seems cheaper.
+
+use super::cost::estimate;
+use super::unique::{Columns, split};
+use crate::plan::rel::Rel;
+use crate::plan::{Expr, JoinType, Op, Strategy, Table};
+use joinlab_core::Side;
+
+/// `used` are the columns that are read above. Each step down is judged alone, since equivalent trees
+/// share one estimate of their rows.
+pub fn semi_join_first(rel: &Rel, used: &Columns, tables: &[Table]) -> Option<Rel> {
+    let (Op::Join(semi), [rows, subquery]) = (&rel.op, &rel.inputs[..]) else { return None };
+    let (select, joined) = match &rows.op {
+        Op::Calc(calc) if calc.filter.is_none() => (calc.select.clone(), &rows.inputs[0]),
+        _ => (rows.identity().into_iter().map(|(expr, _)| expr).collect(), rows),
+    };
+    let Op::Join(join) = &joined.op else { return None };
+    let (width, left_width) = (rows.columns.len(), joined.inputs[0].columns.len());
+    if !semi.kind.is_filter() || join.kind != JoinType::Inner || !matches!(join.strategy, Strategy::Regular(_)) {
+        return None;
+    }
+    let condition = semi.condition.as_ref().filter(|condition| !condition.reads_only(0..width))?;
+    let read = condition.columns().into_iter().filter_map(|at| select.get(at));
+    let read: Vec<_> = read.map(Expr::as_column).collect::<Option<_>>()?;
+    // It passes only a projection that computes nothing.
+    let passed = used.iter().map(|at| select[*at].as_column()).collect::<Option<Vec<_>>>()?;
+    let side = if *read.first()? < left_width { Side::Left } else { Side::Right };
+    let (start, input) = ([0, left_width][side], &joined.inputs[side as usize]);
+    if !read.iter().all(|at| (start..start + input.columns.len()).contains(at)) {
+        return None;
+    }
+    let mut semi = semi.clone();
+    semi.condition = Some(condition.remap(|at| match select.get(at).and_then(Expr::as_column) {
+        Some(column) => column - start,
+        None => at - width + input.columns.len(),
+    }));
+    let mut joined = joined.clone();
+    joined.inputs[side as usize] = Rel::join(*semi, input.clone(), subquery.clone(), rel.span);
+    if estimate(&joined, tables).cpu >= estimate(rel, tables).cpu {
+        return None;
+    }
+    let used = passed.into_iter().chain(join.condition.iter().flat_map(Expr::columns)).collect();
+    if let Some(further) = semi_join_first(&joined.inputs[side as usize], &split(&used, left_width)[side], tables) {
+        joined.inputs[side as usize] = further;
+    }
+    Some(joined.project(select.into_iter().zip(rows.columns.clone()).collect()))
+}

@@ -1,0 +1,314 @@
+//! The options that matter only once work takes time: backend, batches, watermark emission, checkpoints and lookups.
+
+use std::collections::BTreeMap;
+
+use super::properties::{Properties, unreadable};
+use super::{Join, Lookup, NodeId, Op, Plan, connector};
+use crate::sql::ast::Property;
+use crate::sql::{Checked, Diagnostic, Span, walk};
+use joinlab_core::{MINUTE, Millis, SECOND, Side, TableId, msg};
+
+pub const BACKEND: &str = "state.backend.type";
+pub const MINI_BATCH: &str = "table.exec.mini-batch.enabled";
+pub const MINI_BATCH_LATENCY: &str = "table.exec.mini-batch.allow-latency";
+pub const MINI_BATCH_SIZE: &str = "table.exec.mini-batch.size";
+pub const WATERMARK_INTERVAL: &str = "pipeline.auto-watermark-interval";
+pub const ALIGNMENT_GROUP: &str = "scan.watermark.alignment.group";
+pub const ALIGNMENT_DRIFT: &str = "scan.watermark.alignment.max-drift";
+pub const CHECKPOINT_INTERVAL: &str = "execution.checkpointing.interval";
+pub const CHECKPOINT_TIMEOUT: &str = "execution.checkpointing.timeout";
+pub const INCREMENTAL: &str = "execution.checkpointing.incremental";
+pub const UNALIGNED: &str = "execution.checkpointing.unaligned.enabled";
+pub const GUARANTEE: &str = "sink.delivery-guarantee";
+pub const MAX_RETRIES: &str = "lookup.max-retries";
+
+/// The most requests that one subtask may have in flight, and the most tries of each.
+const MAX_CAPACITY: u32 = 100_000;
+const MAX_TRIES: u32 = 1000;
+
+#[derive(Clone, Debug)]
+pub struct Runtime {
+    pub backend: Backend,
+    pub mini_batch: Option<MiniBatch>,
+    /// 0 turns periodic watermarks off.
+    pub watermark_interval: Millis,
+    /// By table.
+    pub sources: Vec<Source>,
+    pub checkpointing: Option<Checkpointing>,
+    /// `None` if a failure ends the job.
+    pub restarts: Option<Restarts>,
+    /// Whether the sink shows its rows only when a checkpoint completes.
+    pub transactional: bool,
+    pub lookups: BTreeMap<NodeId, LookupMode>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Heap,
+    RocksDb,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MiniBatch {
+    pub latency: Millis,
+    pub size: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    pub on_event: bool,
+    pub alignment: Option<Alignment>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Alignment {
+    pub group: String,
+    pub max_drift: Millis,
+    pub interval: Millis,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Checkpointing {
+    pub interval: Millis,
+    pub timeout: Millis,
+    pub min_pause: Millis,
+    pub tolerable_failures: u32,
+    pub incremental: bool,
+    pub unaligned: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Restarts {
+    FixedDelay { delay: Millis, attempts: u32 },
+    ExponentialDelay,
+}
+
+#[derive(Clone, Debug)]
+pub struct LookupMode {
+    pub table: TableId,
+    /// Whether the connector has asynchronous look-ups, and whether the hint refuses them.
+    pub offered: bool,
+    pub declined: bool,
+    /// How they would run.
+    pub limits: Async,
+    pub retry: Option<Retry>,
+    pub shuffle: bool,
+    /// After errors.
+    pub max_retries: u32,
+    pub reload: Option<Reload>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Async {
+    pub capacity: u32,
+    pub timeout: Millis,
+    pub ordered: bool,
+}
+
+/// After a query that found nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Retry {
+    pub delay: Millis,
+    pub attempts: u32,
+}
+
+/// Of a full cache.
+#[derive(Clone, Copy, Debug)]
+pub struct Reload {
+    pub interval: Millis,
+    pub fixed_rate: bool,
+}
+
+impl Restarts {
+    /// The wait after this many earlier restarts. `None` if it gives up.
+    pub fn delay(self, earlier: u32) -> Option<Millis> {
+        match self {
+            Self::FixedDelay { delay, attempts } => (earlier < attempts).then_some(delay),
+            Self::ExponentialDelay => Some(((SECOND as f64 * libm::pow(1.5, earlier.into())) as Millis).min(MINUTE)),
+        }
+    }
+}
+
+impl LookupMode {
+    /// Flink prefers asynchronous look-ups where the connector has them, or is `supposed` to.
+    pub fn asynchronous(&self, supposed: bool) -> Option<Async> {
+        ((self.offered || supposed) && !self.declined).then_some(self.limits)
+    }
+}
+
+impl Runtime {
+    pub fn read(plan: &Plan) -> Checked<Self> {
+        let set = plan.config.set();
+        let backend = backend(set)?;
+        let checkpointing = checkpointing(set, backend)?;
+        let lookups = plan.joins().filter_map(|(node, join)| Some((node, join, join.lookup()?)));
+        let sink = plan.sink_table().map(|table| Properties(&plan.tables[table].options));
+        Ok(Self {
+            backend,
+            mini_batch: mini_batch(set)?,
+            watermark_interval: set.duration(WATERMARK_INTERVAL)?.unwrap_or(200),
+            sources: plan.tables.iter().map(|table| source(Properties(&table.options))).collect::<Checked<_>>()?,
+            checkpointing,
+            restarts: restarts(set, checkpointing.is_some())?,
+            transactional: sink.is_some_and(connector::is_transactional),
+            lookups: lookups
+                .map(|(node, join, it)| Ok((node, lookup(plan, node, join, it)?)))
+                .collect::<Checked<_>>()?,
+        })
+    }
+}
+
+impl Plan {
+    /// An option that changes the job's result and has no meaning unless look-ups take time.
+    pub fn needs_cluster(&self) -> Option<Span> {
+        self.joins().find_map(|(_, join)| {
+            let full = connector::full_cache(Properties(&join.lookup()?.options));
+            Properties(self.lookup_hint(join)).get("retry-predicate").or(full).map(|option| option.key_span)
+        })
+    }
+
+    /// The options of the `LOOKUP` hint that names the join's table.
+    pub fn lookup_hint(&self, join: &Join) -> &[Property] {
+        let hints = walk::select_around(&self.statements, join.written.keyword).into_iter().flat_map(|it| &it.hints);
+        let names =
+            |options: &[Property]| Properties(options).text("table") == join.written.aliases[Side::Right].as_deref();
+        hints
+            .filter(|hint| hint.name == "LOOKUP")
+            .map(|hint| &hint.options[..])
+            .find(|it| names(it))
+            .unwrap_or_default()
+    }
+
+    pub fn source_of(&self, table: TableId) -> Option<NodeId> {
+        self.nodes.iter().position(|node| matches!(node.op, Op::Source(id) if id == table))
+    }
+
+    pub fn sink_table(&self) -> Option<TableId> {
+        if let Op::Sink { table, .. } = self.sink().op { table } else { None }
+    }
+}
+
+/// The place among `names` of the option's value, which Flink reads in any case.
+fn choice(option: Option<&Property>, names: &[&str]) -> Checked<Option<usize>> {
+    let place = |it: &Property| names.iter().position(|name| name.eq_ignore_ascii_case(it.value.trim()));
+    option.map(|option| place(option).ok_or_else(|| unreadable(option))).transpose()
+}
+
+fn count(options: Properties, key: &str, range: std::ops::RangeInclusive<u32>) -> Checked<Option<u32>> {
+    match (options.get(key), options.parse::<u32>(key)?) {
+        (Some(option), Some(count)) if !range.contains(&count) => {
+            let cause = msg!("cluster-option-range", key = key, min = *range.start(), max = *range.end());
+            Err(Diagnostic::beyond_limit(option.value_span, cause))
+        }
+        (_, count) => Ok(count),
+    }
+}
+
+/// The value of an option that another one calls for.
+fn needed<T>(value: Option<T>, key: &str, by: &Property, flink: &str) -> Checked<T> {
+    value
+        .ok_or_else(|| Diagnostic::rejected(by.key_span, msg!("cluster-option-needed", key = key, by = &by.key), flink))
+}
+
+fn backend(set: Properties) -> Checked<Backend> {
+    let names = ["hashmap", "filesystem", "jobmanager", "rocksdb", "forst"];
+    let place = choice(set.get(BACKEND).or(set.get("state.backend")), &names)?;
+    Ok(if place.is_some_and(|place| place > 2) { Backend::RocksDb } else { Backend::Heap })
+}
+
+fn mini_batch(set: Properties) -> Checked<Option<MiniBatch>> {
+    let (Some(enabled), Some(true)) = (set.get(MINI_BATCH), set.parse(MINI_BATCH)?) else { return Ok(None) };
+    let latency = set.timeout(MINI_BATCH_LATENCY)?;
+    let size = set.parse::<i64>(MINI_BATCH_SIZE)?.filter(|size| *size > 0).map(i64::unsigned_abs);
+    Ok(Some(MiniBatch {
+        latency: needed(latency, MINI_BATCH_LATENCY, enabled, "MiniBatch Latency must be greater than 0 ms.")?,
+        size: needed(size, MINI_BATCH_SIZE, enabled, "should be > 0")?,
+    }))
+}
+
+fn source(options: Properties) -> Checked<Source> {
+    let on_event = choice(options.get("scan.watermark.emit.strategy"), &["on-periodic", "on-event"])? == Some(1);
+    let alignment = |group: &Property| -> Checked<Alignment> {
+        let flink = "must be set when configuring watermark alignment";
+        Ok(Alignment {
+            group: group.value.clone(),
+            max_drift: needed(options.duration(ALIGNMENT_DRIFT)?, ALIGNMENT_DRIFT, group, flink)?,
+            interval: options.timeout("scan.watermark.alignment.update-interval")?.unwrap_or(SECOND),
+        })
+    };
+    Ok(Source { on_event, alignment: options.get(ALIGNMENT_GROUP).map(alignment).transpose()? })
+}
+
+fn checkpointing(set: Properties, backend: Backend) -> Checked<Option<Checkpointing>> {
+    let Some(interval) = set.timeout(CHECKPOINT_INTERVAL)? else { return Ok(None) };
+    let flag = |new: &str, old: &str| -> Checked<bool> { Ok(set.parse(new)?.or(set.parse(old)?).unwrap_or(false)) };
+    Ok(Some(Checkpointing {
+        interval,
+        timeout: set.timeout(CHECKPOINT_TIMEOUT)?.unwrap_or(10 * MINUTE),
+        min_pause: set.duration("execution.checkpointing.min-pause")?.unwrap_or(0),
+        tolerable_failures: set.parse("execution.checkpointing.tolerable-failed-checkpoints")?.unwrap_or(0),
+        // The heap backend always writes everything.
+        incremental: flag(INCREMENTAL, "state.backend.incremental")? && backend == Backend::RocksDb,
+        unaligned: flag(UNALIGNED, "execution.checkpointing.unaligned")?,
+    }))
+}
+
+fn restarts(set: Properties, checkpointing: bool) -> Checked<Option<Restarts>> {
+    let strategy = set.text("restart-strategy.type").or(set.text("restart-strategy"));
+    Ok(match strategy.map(|name| name.trim().to_lowercase().replace('-', "")).as_deref() {
+        Some("none" | "off" | "disable") => None,
+        Some("fixeddelay") => Some(Restarts::FixedDelay {
+            delay: set.duration("restart-strategy.fixed-delay.delay")?.unwrap_or(SECOND),
+            attempts: set.parse("restart-strategy.fixed-delay.attempts")?.unwrap_or(1),
+        }),
+        Some(_) => Some(Restarts::ExponentialDelay),
+        None => checkpointing.then_some(Restarts::ExponentialDelay),
+    })
+}
+
+fn lookup(plan: &Plan, node: NodeId, join: &Join, lookup: &Lookup) -> Checked<LookupMode> {
+    let (set, hint, options) = (plan.config.set(), Properties(plan.lookup_hint(join)), Properties(&lookup.options));
+    let order = hint.get("output-mode").or(set.get("table.exec.async-lookup.output-mode"));
+    let updates = !plan.nodes[plan.nodes[node].inputs[0]].mode.is_insert_only();
+    let capacity = |options, key| count(options, key, 1..=MAX_CAPACITY);
+    let limits = Async {
+        capacity: capacity(hint, "capacity")?
+            .or(capacity(set, "table.exec.async-lookup.buffer-capacity")?)
+            .unwrap_or(100),
+        timeout: hint.timeout("timeout")?.or(set.timeout("table.exec.async-lookup.timeout")?).unwrap_or(3 * MINUTE),
+        ordered: choice(order, &["ordered", "allow_unordered"])? != Some(1) || updates,
+    };
+    Ok(LookupMode {
+        table: lookup.table,
+        offered: options.is("lookup.async", "true") && !plan.tables[lookup.table].is_jdbc(),
+        declined: hint.parse("async")? == Some(false),
+        limits,
+        retry: hint.get("retry-predicate").map(|predicate| retry(hint, predicate)).transpose()?,
+        shuffle: hint.parse("shuffle")?.unwrap_or(false) && plan.config.flink != super::FlinkVersion::V1_20,
+        max_retries: count(options, MAX_RETRIES, 0..=MAX_TRIES)?.unwrap_or(3),
+        reload: connector::full_cache(options).map(|mode| reload(options, mode)).transpose()?,
+    })
+}
+
+fn retry(hint: Properties, predicate: &Property) -> Checked<Retry> {
+    let flink = "Invalid LOOKUP hint: retry options can be both null or all not null";
+    choice(Some(predicate), &["lookup_miss"])?;
+    needed(choice(hint.get("retry-strategy"), &["fixed_delay"])?, "retry-strategy", predicate, flink)?;
+    Ok(Retry {
+        delay: needed(hint.duration("fixed-delay")?, "fixed-delay", predicate, flink)?,
+        attempts: needed(count(hint, "max-attempts", 0..=MAX_TRIES)?, "max-attempts", predicate, flink)?,
+    })
+}
+
+fn reload(options: Properties, mode: &Property) -> Checked<Reload> {
+    let strategy = options.get("lookup.full-cache.reload-strategy");
+    if let (Some(strategy), Some(1)) = (strategy, choice(strategy, &["periodic", "timed"])?) {
+        return Err(Diagnostic::unsupported(strategy.value_span, "lookup.full-cache.reload-strategy = TIMED"));
+    }
+    let key = "lookup.full-cache.periodic-reload.interval";
+    let schedule = options.get("lookup.full-cache.periodic-reload.schedule-mode");
+    Ok(Reload {
+        interval: needed(options.timeout(key)?, key, mode, &format!("Missing '{key}' in the configuration."))?,
+        fixed_rate: choice(schedule, &["fixed_delay", "fixed_rate"])? == Some(1),
+    })
+}

@@ -1,0 +1,51 @@
+//! Which windows hold a time. A window's edges are in local time; only its closing is an instant.
+
+use jiff::tz::TimeZone;
+
+use super::{Window, WindowKind};
+use joinlab_core::{Value, calendar};
+
+impl Window {
+    /// The most windows that one row may fall into.
+    pub const MAX_OVERLAP: i64 = 10_000;
+
+    /// The start and end of each window that holds the time, earliest end first.
+    pub fn assign(&self, time: i64, zone: &TimeZone) -> impl Iterator<Item = (i64, i64)> + use<> {
+        let time = if self.local { calendar::to_local(time, zone) } else { time };
+        let floor = |unit: i64| time - (time - self.offset).rem_euclid(unit);
+        let (first, last, step) = match self.kind {
+            WindowKind::Tumble => (floor(self.size) + self.size, floor(self.size) + self.size, self.size),
+            WindowKind::Hop { slide } => {
+                let last = floor(slide) + self.size;
+                (last - (last - time - 1).max(0) / slide * slide, last, slide)
+            }
+            WindowKind::Cumulate { step } => (floor(step) + step, floor(self.size) + self.size, step),
+        };
+        let window = *self;
+        let ends = std::iter::successors(Some(first), move |end| Some(end + step).filter(|next| *next <= last));
+        ends.filter(move |end| *end > time).map(move |end| (window.start(end), end))
+    }
+
+    /// The last instant of the window that ends at `end`: the watermark that closes it.
+    pub fn last_instant(&self, end: i64, zone: &TimeZone) -> i64 {
+        if self.local { calendar::to_instant(end - 1, zone) } else { end - 1 }
+    }
+
+    /// `window_start`, `window_end` and `window_time`.
+    pub fn columns(&self, end: i64, zone: &TimeZone) -> [Value; 3] {
+        [self.start(end), end, self.last_instant(end, zone)].map(|millis| Value::Timestamp(millis, 0))
+    }
+
+    /// Whether two windows have the same edges, wherever they were written.
+    pub(super) fn same_as(&self, other: &Self) -> bool {
+        let shape = |it: &Self| (it.kind, it.size, it.offset, it.proctime, it.local);
+        shape(self) == shape(other)
+    }
+
+    fn start(&self, end: i64) -> i64 {
+        match self.kind {
+            WindowKind::Cumulate { .. } => end - 1 - (end - 1 - self.offset).rem_euclid(self.size),
+            _ => end - self.size,
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Scripts and their statements.
+
+use super::Parser;
+use crate::sql::ast::{Insert, OnConflict, Property, Statement, StatementKind};
+use crate::sql::lexer::Kind;
+use crate::sql::{Checked, Diagnostic};
+use joinlab_core::msg;
+
+const INERT: [&str; 19] = [
+    "USE",
+    "SHOW",
+    "DESCRIBE",
+    "DESC",
+    "ADD JAR",
+    "REMOVE JAR",
+    "LOAD MODULE",
+    "UNLOAD MODULE",
+    "CREATE CATALOG",
+    "CREATE DATABASE",
+    "DROP CATALOG",
+    "DROP DATABASE",
+    "DROP FUNCTION",
+    "DROP TEMPORARY FUNCTION",
+    "DROP TEMPORARY SYSTEM FUNCTION",
+    "ALTER DATABASE",
+    "ALTER CATALOG",
+    "ANALYZE TABLE",
+    "STOP JOB",
+];
+
+const NOT_SIMULATED: [&str; 15] = [
+    "ALTER TABLE",
+    "ALTER VIEW",
+    "ALTER FUNCTION",
+    "ALTER MATERIALIZED TABLE",
+    "CREATE MATERIALIZED TABLE",
+    "CREATE MODEL",
+    "CREATE OR REPLACE TABLE",
+    "REPLACE TABLE",
+    "UPDATE",
+    "DELETE FROM",
+    "TRUNCATE TABLE",
+    "CALL",
+    "COMPILE",
+    "EXECUTE PLAN",
+    "INSERT OVERWRITE",
+];
+
+/// Phrases that can only open a statement.
+const OPENERS: [&str; 6] = ["CREATE", "INSERT INTO", "SELECT", "SET", "EXECUTE", "BEGIN STATEMENT"];
+
+impl Parser<'_> {
+    pub(super) fn script(&mut self) -> Checked<Vec<Statement>> {
+        let (mut statements, mut in_set) = (Vec::new(), false);
+        while self.peek().kind != Kind::End {
+            self.statement_start = self.here().start;
+            if self.eat_any(&["BEGIN STATEMENT SET", "EXECUTE STATEMENT SET BEGIN", "STATEMENT SET BEGIN"]).is_some() {
+                in_set = true;
+            } else if in_set && self.eat("END") {
+                in_set = false;
+            } else if !self.eat(";") {
+                let start = self.here();
+                let kind = self.nested(Self::statement)?;
+                statements.push(Statement { kind, span: self.since(start) });
+                self.end_of_statement()?;
+            }
+        }
+        if in_set { Err(self.missing("END")) } else { Ok(statements) }
+    }
+
+    fn at_end_of_statement(&self) -> bool {
+        self.is(";") || self.peek().kind == Kind::End
+    }
+
+    fn end_of_statement(&self) -> Checked<()> {
+        match self.is_any(&OPENERS) {
+            _ if self.at_end_of_statement() => Ok(()),
+            Some(_) => Err(self.omitted(msg!("sql-missing-semicolon"), ";")),
+            None => Err(self.unexpected()),
+        }
+    }
+
+    /// Passes over the rest of a statement, but not over the next one if the semicolon is missing.
+    fn skip(&mut self, kind: StatementKind) -> StatementKind {
+        while !self.at_end_of_statement() && self.is_any(&OPENERS).is_none() {
+            self.at += 1;
+        }
+        kind
+    }
+
+    fn statement(&mut self) -> Checked<StatementKind> {
+        self.refuse(&NOT_SIMULATED)?;
+        if self.eat("SHOW CREATE") || self.eat_any(&INERT).is_some() {
+            return Ok(self.skip(StatementKind::Inert));
+        }
+        match self.eat_any(&["SET", "RESET", "CREATE", "DROP", "INSERT", "EXECUTE INSERT", "EXPLAIN"]) {
+            Some("SET") if self.at_end_of_statement() => Ok(StatementKind::Inert),
+            Some("SET") => self.property().map(StatementKind::Set),
+            Some("RESET") if self.at_end_of_statement() => Ok(StatementKind::Reset(None)),
+            Some("RESET") => Ok(StatementKind::Reset(Some(self.text()?.text))),
+            Some("CREATE") => self.create(),
+            Some("DROP") => {
+                self.eat("TEMPORARY");
+                self.eat_any(&["TABLE", "VIEW"]).ok_or_else(|| self.missing("TABLE"))?;
+                Ok(StatementKind::Drop { if_exists: self.eat("IF EXISTS"), name: self.path()? })
+            }
+            // Whoever pastes an EXPLAIN wants to see the job that it explains.
+            Some("EXPLAIN") => {
+                let details =
+                    ["PLAN FOR", "ESTIMATED_COST", "CHANGELOG_MODE", "PLAN_ADVICE", "JSON_EXECUTION_PLAN", ","];
+                while self.eat_any(&details).is_some() {}
+                if self.eat("INSERT") { self.insert() } else { self.query().map(StatementKind::Query) }
+            }
+            Some(_) => self.insert(),
+            None if self.is_query() || self.is("(") => self.query().map(StatementKind::Query),
+            None => Err(self.expected(msg!("sql-a-statement"))),
+        }
+    }
+
+    fn create(&mut self) -> Checked<StatementKind> {
+        self.eat("OR REPLACE");
+        self.eat_any(&["TEMPORARY SYSTEM", "TEMPORARY"]);
+        let object = self.eat_any(&["TABLE", "VIEW", "FUNCTION"]).ok_or_else(|| self.missing("TABLE"))?;
+        let if_not_exists = self.eat("IF NOT EXISTS");
+        let name = self.path()?;
+        match object {
+            "TABLE" => {
+                let table = Box::new(self.create_table(name.clone(), if_not_exists)?);
+                let Some(query) = self.after("AS", Self::query)? else { return Ok(StatementKind::CreateTable(table)) };
+                let (columns, creates) = (Vec::new(), Some(table));
+                Ok(StatementKind::Insert(Insert { table: name, columns, query, on_conflict: None, creates }))
+            }
+            "VIEW" => {
+                let columns = self.names()?;
+                self.after("COMMENT", Self::text)?;
+                self.expect("AS")?;
+                Ok(StatementKind::CreateView { name, columns, query: self.query()?, if_not_exists })
+            }
+            _ => Ok(self.skip(StatementKind::CreateFunction(name))),
+        }
+    }
+
+    fn insert(&mut self) -> Checked<StatementKind> {
+        self.expect("INTO")?;
+        let table = self.path()?;
+        self.hints()?;
+        if self.is("PARTITION") {
+            return Err(Diagnostic::unsupported(self.here(), "INSERT … PARTITION"));
+        }
+        let columns = if self.is_query_in_parentheses() { Vec::new() } else { self.names()? };
+        let query = self.query()?;
+        let start = self.here();
+        let on_conflict = self.after("ON CONFLICT", |parser| {
+            parser.expect("DO")?;
+            let action = match parser.eat_any(&["DEDUPLICATE", "NOTHING", "ERROR"]) {
+                Some("DEDUPLICATE") => OnConflict::Deduplicate,
+                Some("NOTHING") => OnConflict::Nothing,
+                Some(_) => OnConflict::Error,
+                None => return Err(parser.missing("DEDUPLICATE")),
+            };
+            Ok((action, parser.since(start)))
+        })?;
+        Ok(StatementKind::Insert(Insert { table, columns, query, on_conflict, creates: None }))
+    }
+
+    pub(super) fn property(&mut self) -> Checked<Property> {
+        let key = self.text()?;
+        self.expect("=")?;
+        let value = self.text()?;
+        Ok(Property { key: key.text, key_span: key.span, value: value.text, value_span: value.span })
+    }
+}

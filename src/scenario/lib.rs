@@ -1,0 +1,141 @@
+//! A scenario is the whole input of a run. Presets, files and links are all scenarios.
+
+mod controls;
+mod file;
+mod link;
+mod presets;
+pub mod run;
+mod secrets;
+mod volume;
+pub mod workload;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+pub use controls::CLUSTER;
+pub use file::read_toml;
+pub use link::is_link;
+pub use link::{pack, unpack};
+pub use presets::{Preset, preset, presets};
+pub use secrets::redact;
+pub use volume::Volume;
+
+use crate::workload::{Workload, is_default};
+use joinlab_core::{Message, Moment, RowId, StandIn, msg};
+use joinlab_engine::cluster::Cluster;
+use joinlab_planner::plan;
+use joinlab_planner::plan::runtime::Runtime;
+use joinlab_planner::plan::{FlinkVersion, Options, Plan};
+use joinlab_planner::sql::Checked;
+use joinlab_views::Variant;
+
+/// The version of the format, in files and links alike.
+pub const VERSION: u32 = 1;
+
+/// The most text that a file, or a link once unpacked, may hold.
+pub const MAX_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    pub version: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub title: String,
+    /// The preset that it started from, which gives it a title in the reader's language.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub preset: Option<String>,
+    /// Always written, so that a later default does not change what a link means.
+    #[serde(default)]
+    pub flink: FlinkVersion,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seed: u32,
+    pub sql: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stand_ins: BTreeMap<String, StandIn>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub workload: Workload,
+    /// With one, work takes time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cluster: Option<Cluster>,
+    /// What projections scale the workload to. It has no effect on the run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub volume: Option<Volume>,
+    /// What the job is compared with. They have no effect on its own run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub variants: Vec<Variant>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub view: View,
+}
+
+/// What the page was showing. It has no effect on the run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct View {
+    #[serde(skip_serializing_if = "is_default")]
+    pub moment: Option<Moment>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub selected: Option<RowId>,
+    /// The open tab and the like. The page ignores names that it does not know.
+    #[serde(skip_serializing_if = "is_default")]
+    pub page: BTreeMap<String, String>,
+}
+
+impl Scenario {
+    /// A scenario whose workload is yet to be inferred.
+    pub fn from_sql(sql: impl Into<String>) -> Self {
+        Self {
+            version: VERSION,
+            title: String::new(),
+            preset: None,
+            flink: FlinkVersion::default(),
+            seed: 0,
+            sql: sql.into(),
+            stand_ins: BTreeMap::new(),
+            workload: Workload::default(),
+            cluster: None,
+            volume: None,
+            variants: Vec::new(),
+            view: View::default(),
+        }
+    }
+
+    pub fn options(&self) -> Options {
+        let stand_ins = self.stand_ins.iter().map(|(name, stand_in)| (name.to_uppercase(), stand_in.clone()));
+        Options { flink: self.flink, stand_ins: stand_ins.collect() }
+    }
+
+    /// Plans the SQL, and fits the workload to it. SQL that cannot be planned leaves the workload as it is.
+    pub fn compile(&mut self) -> Checked<Rc<Plan>> {
+        let plan = plan::compile(&self.sql, &self.options())?;
+        if self.cluster.is_some() || plan.needs_cluster().is_some() {
+            Runtime::read(&plan)?;
+        }
+        // As in the workload, a name that was written by hand is an error, and one that an edit left behind is dropped.
+        if let Some(cluster) = self.cluster.as_mut().filter(|_| self.workload.keys.is_some()) {
+            cluster.joins.retain(|name, _| controls::is_part(&plan, name));
+            cluster.databases.retain(|name, _| controls::is_part(&plan, name));
+        }
+        if !self.workload.fit(&plan) {
+            (self.preset, self.view, self.variants, self.cluster) = (None, View::default(), Vec::new(), None);
+        }
+        if plan.needs_cluster().is_some() {
+            self.cluster.get_or_insert_default();
+        }
+        Ok(Rc::new(plan))
+    }
+
+    pub fn title(&self) -> Message {
+        if !self.title.is_empty() {
+            return msg!("scenario-title", title = &self.title);
+        }
+        let preset = presets().into_iter().find(|preset| Some(preset.name) == self.preset.as_deref());
+        preset.map_or_else(|| msg!("scenario-untitled"), |preset| preset.title)
+    }
+}
+
+/// A newer format may have any fields at all, so its version is read and refused before them.
+pub fn check_version(version: u64) -> Result<(), Message> {
+    if version == u64::from(VERSION) { Ok(()) } else { Err(msg!("scenario-newer", version = version, known = VERSION)) }
+}

@@ -1,0 +1,265 @@
+//! Drives a scenario through the engine, in slices, forwards and backwards.
+//!
+//! A run is a fixed sequence of steps: the events, ticks of the clock until a cluster has caught up, and then a flush with the
+//! maximum watermarks. Every place that a [`Player`] can seek to lies between two steps, and so seeking cannot reach a
+//! state that playing through does not.
+
+pub mod case;
+mod digest;
+mod latency;
+mod limits;
+mod player;
+mod strain;
+mod totals;
+
+use std::rc::Rc;
+
+pub use digest::Digest;
+pub use latency::Percentiles;
+pub use limits::Limits;
+pub use player::{Partitions, Player, Sample};
+pub use strain::ClusterTotals;
+pub use totals::Totals;
+
+use crate::Scenario;
+use crate::workload::{Generator, Overheard};
+use joinlab_core::{Event, Message, Millis, Moment, ProcTime, Row};
+use joinlab_engine::{Engine, Report, is_limit};
+use joinlab_planner::plan::Plan;
+use joinlab_planner::scalar::Failure;
+use limits::AtRest;
+use totals::Tally;
+
+/// How many times the clock ticks while entities begin.
+const TICKS: Millis = 400;
+/// In the tail, each tick is this fraction of the tail so far, so that a long tail needs few of them.
+const TAIL_TICKS: Millis = 50;
+/// A step counts once more against a slice for this many pairs tested or draws wasted, so that every slice is short.
+const HEAVY: u64 = 64;
+
+/// A run in progress. A clone is a snapshot.
+#[derive(Clone)]
+pub struct Run {
+    engine: Engine,
+    generator: Generator,
+    tally: Tally,
+    at_rest: AtRest,
+    moment: Moment,
+    last: Kind,
+    start: ProcTime,
+    next_tick: ProcTime,
+    duration: Millis,
+    estimated_events: u64,
+    ending: Option<Ending>,
+    /// For a step's output and reports. They are empty between steps.
+    buffers: (Vec<Row>, Vec<Report>),
+    pub limits: Limits,
+}
+
+/// What one step did. `reports` is empty unless reporting is on.
+pub struct Step<'a> {
+    /// [`Moment::END`] for the flush.
+    pub moment: Moment,
+    pub event: Option<&'a Event>,
+    pub output: &'a [Row],
+    pub reports: &'a [Report],
+    pub engine: &'a Engine,
+    /// Whether the run ends with it.
+    pub is_last: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Event,
+    Tick,
+    Flush,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    /// Every row has arrived, and the maximum watermarks have been sent.
+    Drained,
+    /// It met one of its [`Limits`].
+    Stopped(Message),
+    /// The Flink job would fail here.
+    Failed(Message),
+}
+
+/// A place to run or seek to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// Just after this many events.
+    Event(u64),
+    /// After every step up to this time. It never includes the flush.
+    Time(ProcTime),
+    Moment(Moment),
+}
+
+impl Target {
+    /// Whether a step that leads to `moment` is on the way here.
+    fn includes(self, kind: Kind, moment: Moment) -> bool {
+        match self {
+            Self::Event(count) => moment.events < count || (moment.events == count && kind == Kind::Event),
+            Self::Time(time) => moment.at <= time && kind != Kind::Flush,
+            Self::Moment(target) => moment <= target,
+        }
+    }
+}
+
+impl Run {
+    /// `plan` is what [`Scenario::compile`] gave. The error says what is wrong with the workload.
+    pub fn new(plan: Rc<Plan>, scenario: &Scenario) -> Result<Self, Message> {
+        let workload = &scenario.workload;
+        let generator = Generator::new(workload, &plan, scenario.seed)?;
+        let (partitions, start) = (generator.partitions(), workload.start());
+        scenario.check_cluster(&plan)?;
+        let engine = match &scenario.cluster {
+            Some(cluster) => Engine::on_cluster(plan.clone(), &partitions, cluster, start, scenario.seed)?,
+            None => Engine::new(plan.clone(), &partitions),
+        };
+        let mut run = Self {
+            tally: Tally::new(&plan),
+            at_rest: AtRest::default(),
+            moment: Moment { events: 0, at: workload.start() },
+            last: Kind::Event,
+            start: workload.start(),
+            next_tick: workload.start(),
+            duration: workload.length(),
+            estimated_events: workload.estimated_events(&plan),
+            ending: None,
+            buffers: Default::default(),
+            limits: Limits::default(),
+            engine,
+            generator,
+        };
+        run.schedule_tick();
+        Ok(run)
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub fn plan(&self) -> &Rc<Plan> {
+        self.engine.plan()
+    }
+
+    pub fn moment(&self) -> Moment {
+        if self.last == Kind::Flush { Moment::END } else { self.moment }
+    }
+
+    /// The moment of the last step before the flush.
+    pub fn position(&self) -> Moment {
+        self.moment
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    /// Why it ended early, if it did.
+    pub fn problem(&self) -> Option<&Message> {
+        if let Some(Ending::Stopped(cause) | Ending::Failed(cause)) = &self.ending { Some(cause) } else { None }
+    }
+
+    pub fn estimated_events(&self) -> u64 {
+        self.estimated_events
+    }
+
+    /// From 0 to 1, which it reaches only when it is over.
+    pub fn progress(&self) -> f64 {
+        let expected = self.estimated_events.min(self.limits.events).max(1);
+        if self.ending.is_some() { 1.0 } else { (self.moment.events as f64 / expected as f64).min(0.99) }
+    }
+
+    pub fn totals(&self) -> Totals {
+        self.tally.totals(&self.engine, self.moment.events, self.start)
+    }
+
+    pub fn set_reporting(&mut self, on: bool) {
+        self.engine.set_reporting(on);
+    }
+
+    /// Takes up to `max_steps` steps. True if the run is over.
+    pub fn advance(&mut self, max_steps: u64, observer: &mut impl FnMut(Step)) -> bool {
+        self.advance_to(Target::Moment(Moment::END), max_steps, observer)
+    }
+
+    /// Takes up to `max_steps` steps towards the target. True if it is there, or past it, or the run is over.
+    pub fn advance_to(&mut self, target: Target, max_steps: u64, observer: &mut impl FnMut(Step)) -> bool {
+        let (mut output, mut reports) = std::mem::take(&mut self.buffers);
+        let (mut steps, effort) = (0, self.effort());
+        loop {
+            let (kind, moment) = self.next_step();
+            let arrived = self.ending.is_some() || !target.includes(kind, moment);
+            if arrived || steps + (self.effort() - effort) / HEAVY >= max_steps {
+                self.buffers = (output, reports);
+                return arrived;
+            }
+            steps += 1;
+            let event = if kind == Kind::Event { self.generator.next() } else { None };
+            event.iter().for_each(|event| self.at_rest.note(event, self.engine.plan()));
+            let result = self.take(kind, moment, event.clone());
+            output.extend(self.engine.drain_output());
+            reports.extend(self.engine.drain_reports());
+            let times = self.engine.take_output_times();
+            self.tally.note_output(
+                &output,
+                event.as_ref(),
+                (&times, self.moment.at),
+                &self.generator,
+                kind == Kind::Flush,
+            );
+            self.ending = match result {
+                Err(failure) if is_limit(&failure) => Some(Ending::Stopped(*failure)),
+                Err(failure) => Some(Ending::Failed(*failure)),
+                Ok(()) if kind == Kind::Flush => {
+                    Some(self.generator.problem().map_or(Ending::Drained, Ending::Stopped))
+                }
+                Ok(()) => self.exceeded_limit().map(Ending::Stopped),
+            };
+            let (engine, is_last) = (&self.engine, self.ending.is_some());
+            observer(Step { moment, event: event.as_ref(), output: &output, reports: &reports, engine, is_last });
+            output.clear();
+            reports.clear();
+        }
+    }
+
+    fn effort(&self) -> u64 {
+        self.engine.pairs_tested() + self.generator.wasted()
+    }
+
+    fn next_step(&self) -> (Kind, Moment) {
+        match self.generator.peek() {
+            None if self.engine.is_settled() => (Kind::Flush, Moment::END),
+            Some(at) if at <= self.next_tick => (Kind::Event, Moment { events: self.moment.events + 1, at }),
+            _ => (Kind::Tick, Moment { at: self.next_tick, ..self.moment }),
+        }
+    }
+
+    fn take(&mut self, kind: Kind, moment: Moment, event: Option<Event>) -> Result<(), Failure> {
+        self.last = kind;
+        if kind == Kind::Flush {
+            return self.engine.finish();
+        }
+        self.moment = moment;
+        for Overheard { event, leads } in self.generator.overheard(moment.at) {
+            self.engine.overhear(&event, &leads)?;
+        }
+        let result = match event {
+            Some(event) => self.engine.push(event),
+            None => self.engine.advance_to(moment.at),
+        };
+        if kind == Kind::Tick {
+            self.schedule_tick();
+            self.tally.cluster.update(&self.engine, self.start);
+        }
+        self.tally.note_state(&self.engine);
+        result
+    }
+
+    fn schedule_tick(&mut self) {
+        let tail = self.next_tick - self.start - self.duration;
+        self.next_tick = self.next_tick + (self.duration / TICKS).max(tail / TAIL_TICKS).max(1);
+    }
+}

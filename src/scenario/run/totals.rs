@@ -1,0 +1,148 @@
+//! The headline figures of a run.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::latency::Histogram;
+use super::{ClusterTotals, Digest, Percentiles};
+use crate::workload::Generator;
+use joinlab_core::{Event, ProcTime, Row, RowId, Side};
+use joinlab_engine::{Counters, Engine};
+use joinlab_planner::plan::{Feed, NodeId, Op, Plan};
+
+/// `docs/cli.md` defines each figure.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    pub events_in: u64,
+    pub rows_out: u64,
+    /// At the last join.
+    pub matched: u64,
+    pub padded: u64,
+    /// `-U` and `-D` rows that reached the sink.
+    pub retractions: u64,
+    pub late: u64,
+    /// Rows that a DataStream join set aside.
+    pub side_output: u64,
+    /// Before the flush, which empties much of the state but never comes in a real job.
+    pub state_rows: u64,
+    pub state_bytes: u64,
+    pub peak_state_rows: u64,
+    pub peak_state_bytes: u64,
+    /// How many of `rows_out` came only because of the flush.
+    pub rows_flushed: u64,
+    pub cache_hits: u64,
+    pub cache_misses: u64,
+    pub stale: u64,
+    pub queries: u64,
+    /// From the arrival of an output row's last input row. Retractions and flushed rows do not count.
+    pub latency: Option<Percentiles>,
+    pub padding_latency: Option<Percentiles>,
+    /// Of the output rows, in order.
+    pub digest: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<ClusterTotals>,
+}
+
+/// The part of the totals that the engine does not count.
+#[derive(Clone, Default)]
+pub struct Tally {
+    pub rows_out: u64,
+    retractions: u64,
+    rows_flushed: u64,
+    /// Rows and bytes.
+    state: [u64; 2],
+    peak: [u64; 2],
+    /// Of joined rows, then of padded ones.
+    pub latencies: [Histogram; 2],
+    digest: Digest,
+    pub cluster: ClusterTotals,
+    /// The tables on each side of a join that may be missing from a row. A row that lacks all of one side is padding.
+    optional_sides: Rc<[Vec<u16>]>,
+    /// Tables at rest, whose rows nobody waits for.
+    databases: Rc<[u16]>,
+}
+
+impl Tally {
+    pub fn new(plan: &Plan) -> Self {
+        let mut sides = Vec::new();
+        for (node, join) in plan.joins().filter(|(_, join)| join.lookup().is_none()) {
+            let optional = Side::BOTH.into_iter().filter(|side| join.kind.preserves(side.other()));
+            sides.extend(optional.map(|side| tables_under(plan, plan.nodes[node].inputs[side as usize])));
+        }
+        let databases = plan.tables.iter().zip(0..).filter(|(table, _)| table.feed == Feed::Database).map(|(_, id)| id);
+        Self { optional_sides: sides.into(), databases: databases.collect(), ..Self::default() }
+    }
+
+    pub fn note_state(&mut self, engine: &Engine) {
+        self.state = [engine.state_rows(), engine.state_bytes()];
+        self.peak = [0, 1].map(|figure| self.peak[figure].max(self.state[figure]));
+    }
+
+    /// A row without a time of its own was written `now`.
+    pub fn note_output(
+        &mut self,
+        rows: &[Row],
+        event: Option<&Event>,
+        (times, now): (&[ProcTime], ProcTime),
+        generator: &Generator,
+        flush: bool,
+    ) {
+        let cause = event.and_then(|event| event.row.origins().next());
+        for (place, row) in rows.iter().enumerate() {
+            self.rows_out += 1;
+            self.retractions += u64::from(!row.kind.adds());
+            self.rows_flushed += u64::from(flush);
+            self.digest.add_row(row);
+            if flush || !row.kind.adds() {
+                continue;
+            }
+            let awaited = |id: &RowId| !self.databases.contains(&id.table);
+            let complete = match row.origins().any(|id| Some(id) == cause) {
+                true => now,
+                false => row.origins().filter(awaited).filter_map(|id| generator.arrival(id)).max().unwrap_or(now),
+            };
+            let is_padding = self.optional_sides.iter().any(|side| row.origins().all(|id| !side.contains(&id.table)));
+            self.latencies[usize::from(is_padding)].add(*times.get(place).unwrap_or(&now) - complete);
+        }
+    }
+
+    pub fn totals(&self, engine: &Engine, events_in: u64, start: ProcTime) -> Totals {
+        let plan = engine.plan();
+        let all: Counters = (0..plan.nodes.len()).map(|node| engine.counters(node)).sum();
+        let last = plan.joins().next_back().map(|(node, _)| engine.counters(node)).unwrap_or_default();
+        let [latency, padding_latency] =
+            self.latencies.each_ref().map(|all| all.percentiles_since(&Histogram::default()));
+        let mut cluster = engine.is_on_cluster().then(|| self.cluster.clone());
+        cluster.iter_mut().for_each(|cluster| cluster.update(engine, start));
+        Totals {
+            events_in,
+            rows_out: self.rows_out,
+            matched: last.matched,
+            padded: last.padded,
+            retractions: self.retractions,
+            late: all.late[0] + all.late[1],
+            side_output: all.side_output,
+            state_rows: self.state[0],
+            state_bytes: self.state[1],
+            peak_state_rows: self.peak[0],
+            peak_state_bytes: self.peak[1],
+            rows_flushed: self.rows_flushed,
+            cache_hits: all.cache_hits,
+            cache_misses: all.cache_misses,
+            stale: all.stale,
+            queries: all.queries,
+            latency,
+            padding_latency,
+            digest: self.digest.to_string(),
+            cluster,
+        }
+    }
+}
+
+fn tables_under(plan: &Plan, node: NodeId) -> Vec<u16> {
+    match plan.nodes[node].op {
+        Op::Source(table) => vec![table as u16],
+        _ => plan.nodes[node].inputs.iter().flat_map(|input| tables_under(plan, *input)).collect(),
+    }
+}

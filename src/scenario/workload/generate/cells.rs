@@ -1,0 +1,254 @@
+//! A row's values, from its ids and its table's column generators.
+
+use std::rc::Rc;
+
+use jiff::tz::TimeZone;
+
+use super::members::{Members, Picker};
+use super::{Shared, Traffic};
+use crate::workload::{Field, TableSpec, Workload};
+use joinlab_core::{DAY, DataType, Decimal, Draw, Message, Value, calendar, msg, text};
+use joinlab_planner::plan::Table;
+
+/// Row numbers start here, so that a join on the wrong id does not match by accident.
+const FIRST_ROW: i64 = 1_000_000;
+pub const MAX_ROWS: u32 = 20;
+
+/// All that a row's values depend on.
+#[derive(Clone, Copy, Debug)]
+pub struct Identity {
+    /// For a dimension, the member.
+    pub entity: u32,
+    /// Which of the entity's rows it is.
+    pub step: u32,
+    /// How many times it has been updated.
+    pub version: u32,
+    pub time: i64,
+}
+
+/// A column's generator, ready to run.
+#[derive(Debug)]
+pub struct Cell {
+    ty: DataType,
+    draw: Draw,
+    fill: Fill,
+    /// The draw and share that make a join key NULL.
+    nulls: Option<(Draw, f64)>,
+    /// A primary key stays the same through updates.
+    pub is_primary: bool,
+}
+
+#[derive(Debug)]
+enum Fill {
+    /// With the step between the numbers of a sample's entities, so that they are as long as production's.
+    Entity(u32),
+    Row(u32),
+    /// The dimension row's own member.
+    Own(Rc<Members>),
+    Member {
+        members: Rc<Members>,
+        picker: Picker,
+        established: bool,
+    },
+    Time(Option<String>),
+    EntityTime,
+    /// Values with the running sum of their weights.
+    Choice(Vec<(f64, Value)>),
+    Steps(Vec<Value>),
+    Range([f64; 2]),
+    Amount([f64; 2]),
+    Text {
+        prefix: String,
+        count: u32,
+        padding: String,
+    },
+    Nested(Vec<Cell>),
+    Null,
+}
+
+/// Turns one table's [`Field`]s into [`Cell`]s.
+struct Builder<'a> {
+    workload: &'a Workload,
+    shared: &'a Shared,
+    table: &'a str,
+    spec: &'a TableSpec,
+    width_left: u32,
+}
+
+pub fn cells(workload: &Workload, shared: &Shared, table: &Table, spec: &TableSpec) -> Result<Vec<Cell>, Message> {
+    let mut builder = Builder { workload, shared, table: &table.name, spec, width_left: spec.width };
+    let columns = table.stored.iter().enumerate();
+    columns
+        .map(|(at, column)| builder.cell(&column.name, &column.ty, table.primary_key.contains(&at), column.nullable))
+        .collect()
+}
+
+impl Builder<'_> {
+    fn cell(&mut self, name: &str, ty: &DataType, is_primary: bool, nullable: bool) -> Result<Cell, Message> {
+        let of_table = self.shared.draw.of("table").of(self.table);
+        let mut draw = of_table.of("column").of(name);
+        let fill = match (self.spec.columns.get(name), ty) {
+            (None, DataType::Row(fields)) => {
+                let cells = fields.iter().map(|f| self.cell(&format!("{name}.{}", f.name), &f.ty, is_primary, true));
+                Fill::Nested(cells.collect::<Result<_, _>>()?)
+            }
+            (field, _) => self.fill(field.unwrap_or(&Field::Null), name, ty, draw)?,
+        };
+        if matches!(fill, Fill::Amount(_)) && self.spec.population.is_none() {
+            draw = self.shared.draw.of("amount");
+        }
+        let can_be_null = nullable && !is_primary && self.workload.is_join_key(self.table, name);
+        let nulls = can_be_null.then(|| (of_table.of("null keys"), self.spec.null_keys));
+        Ok(Cell { ty: ty.clone(), draw, fill, nulls, is_primary })
+    }
+
+    fn fill(&mut self, field: &Field, name: &str, ty: &DataType, draw: Draw) -> Result<Fill, Message> {
+        let column = format!("{}.{name}", self.table);
+        let read = |written: &String| {
+            let unreadable = || msg!("workload-bad-value", column = &column, value = written, ty = ty);
+            text::parse(written, ty, &TimeZone::UTC).ok_or_else(unreadable)
+        };
+        let own = self.spec.population.as_ref();
+        Ok(match field {
+            Field::Entity | Field::Row if own.is_some() => Fill::Entity(1),
+            Field::Entity => Fill::Entity(self.workload.one_in),
+            Field::Row => Fill::Row(self.workload.one_in),
+            Field::Member(population) if own == Some(population) => Fill::Own(self.shared.members(population)?),
+            Field::Member(population) | Field::AnyMember(population) => {
+                let agrees = own.is_none() && matches!(field, Field::Member(_));
+                let picker = Picker::new(if agrees { self.shared.draw.of("population").of(population) } else { draw });
+                Fill::Member { members: self.shared.members(population)?, picker, established: own.is_some() }
+            }
+            Field::Time => Fill::Time(None),
+            Field::TimeAs(format) if time(0, Some(format), ty).is_null() => {
+                return Err(msg!("workload-bad-value", column = &column, value = format, ty = ty));
+            }
+            Field::TimeAs(format) => Fill::Time(Some(format.clone())),
+            Field::EntityTime => Fill::EntityTime,
+            Field::Choice(weights) => {
+                let total: f64 = weights.values().sum();
+                if !(total.is_finite() && total > 0.0) || weights.values().any(|weight| *weight < 0.0) {
+                    return Err(msg!("workload-no-values", column = &column));
+                }
+                let mut sum = 0.0;
+                let values = weights.iter().map(|(value, weight)| {
+                    sum += weight / total;
+                    Ok((sum, read(value)?))
+                });
+                Fill::Choice(values.collect::<Result<_, Message>>()?)
+            }
+            Field::Steps(values) if values.is_empty() => return Err(msg!("workload-no-values", column = &column)),
+            Field::Steps(values) => Fill::Steps(values.iter().map(read).collect::<Result<_, _>>()?),
+            Field::Range([low, high]) | Field::Amount([low, high]) if !(low <= high && (high - low).is_finite()) => {
+                return Err(msg!("workload-no-values", column = &column));
+            }
+            Field::Range(range) => Fill::Range(*range),
+            Field::Amount(range) => Fill::Amount(*range),
+            Field::Text(count) => Fill::Text {
+                prefix: name.rsplit('.').next().unwrap_or(name).into(),
+                count: *count,
+                padding: ".".repeat(std::mem::take(&mut self.width_left) as usize),
+            },
+            Field::Null => Fill::Null,
+        })
+    }
+}
+
+impl Cell {
+    pub fn value(&self, row: Identity, traffic: &Traffic) -> Value {
+        let Identity { entity, step, .. } = row;
+        if self.nulls.is_some_and(|(draw, share)| draw.chance(share, entity, step)) {
+            return Value::Null;
+        }
+        let version = if self.is_primary { 0 } else { row.version };
+        let turn = version.wrapping_mul(MAX_ROWS).wrapping_add(step);
+        match &self.fill {
+            Fill::Entity(stride) => whole(i64::from(entity) * i64::from(*stride), &self.ty),
+            Fill::Row(stride) => {
+                let rows_before = (i64::from(entity) * i64::from(*stride)).wrapping_mul(MAX_ROWS.into());
+                whole(rows_before.wrapping_add(FIRST_ROW + i64::from(step)), &self.ty)
+            }
+            Fill::Own(members) => self.member(members, entity),
+            Fill::Member { members, picker, established: true } => {
+                self.member(members, members.pick_established(*picker, entity))
+            }
+            Fill::Member { members, picker, .. } => self.member(members, members.pick(*picker, entity)),
+            Fill::Time(format) => time(row.time, format.as_deref(), &self.ty),
+            Fill::EntityTime => time(traffic.begins(entity), None, &self.ty),
+            Fill::Choice(values) => {
+                let unit = self.draw.unit(entity, turn);
+                values[values.partition_point(|(sum, _)| *sum <= unit).min(values.len() - 1)].1.clone()
+            }
+            Fill::Steps(values) => values[(step.wrapping_add(version) % values.len() as u32) as usize].clone(),
+            Fill::Range(range) => between(*range, self.draw.unit(entity, turn), &self.ty),
+            Fill::Amount(range) => {
+                let unit = self.draw.unit(entity, version);
+                between(*range, unit * unit * unit, &self.ty)
+            }
+            Fill::Text { prefix, count, padding } => {
+                let number = self.draw.below(*count, entity, turn) + 1;
+                match self.ty {
+                    DataType::VarChar(length) if length as usize > prefix.len() + 10 => {
+                        format!("{prefix}-{number}{padding}").into()
+                    }
+                    _ => whole(number.into(), &self.ty),
+                }
+            }
+            Fill::Nested(cells) => Value::Row(Rc::new(cells.iter().map(|cell| cell.value(row, traffic)).collect())),
+            Fill::Null => Value::Null,
+        }
+    }
+
+    fn member(&self, members: &Members, member: u32) -> Value {
+        match members.spec.names.get((member as usize).wrapping_sub(1)) {
+            Some(name) if self.ty.is_text() => name.as_str().into(),
+            _ => whole(member.into(), &self.ty),
+        }
+    }
+}
+
+/// A whole number in any type, such that casts between the types keep equal numbers equal.
+fn whole(number: i64, ty: &DataType) -> Value {
+    match ty {
+        DataType::Boolean => Value::Bool(number % 2 == 1),
+        DataType::Float => Value::Float(number as f32),
+        DataType::Double => Value::Double(number as f64),
+        DataType::Decimal(precision, scale) => {
+            Decimal { unscaled: number.into(), scale: 0 }.rescale(*precision, *scale).into()
+        }
+        DataType::Date => Value::Date((number % 100_000) as i32),
+        _ if ty.is_integer() => Value::Int(text::wrap(number, ty)),
+        _ if ty.is_text() => number.to_string().into(),
+        _ if ty.is_timestamp() => Value::Timestamp(number % (100_000 * DAY / 1000) * 1000, 0),
+        _ => Value::Null,
+    }
+}
+
+fn between([low, high]: [f64; 2], unit: f64, ty: &DataType) -> Value {
+    let cents = libm::round((low + (high - low) * unit) * 100.0);
+    match ty {
+        DataType::Float => Value::Float((cents / 100.0) as f32),
+        DataType::Double => Value::Double(cents / 100.0),
+        DataType::Decimal(precision, scale) => {
+            Decimal { unscaled: (cents as i64).into(), scale: 2 }.rescale(*precision, *scale).into()
+        }
+        _ => whole(libm::floor(low + (high + 1.0 - low) * unit) as i64, ty),
+    }
+}
+
+/// A time in any type. NULL means that the type cannot hold it in this format.
+pub fn time(millis: i64, format: Option<&str>, ty: &DataType) -> Value {
+    match (format, ty) {
+        (_, DataType::Timestamp(digits) | DataType::TimestampLtz(digits)) => calendar::truncate(millis, 0, *digits),
+        (_, DataType::Date) => Value::Date(millis.div_euclid(DAY) as i32),
+        (Some("seconds"), _) | (None, DataType::Int) => whole(millis.div_euclid(1000), ty),
+        (Some("micros"), _) => whole(millis * 1000, ty),
+        (Some("millis"), _) => whole(millis, ty),
+        (Some(format), _) => {
+            let written = jiff::fmt::strtime::format(format, calendar::civil(millis, 0)).ok();
+            written.and_then(|written| text::parse(&written, ty, &TimeZone::UTC)).into()
+        }
+        (None, _) if ty.is_text() => text::timestamp(millis, 0, 3).into(),
+        (None, _) => whole(millis, ty),
+    }
+}

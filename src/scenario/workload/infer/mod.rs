@@ -1,0 +1,161 @@
+//! Makes up a workload for any plan, and keeps one fitted to SQL that changes.
+//!
+//! [`keys`] finds the columns that must agree, [`timing`] who follows whom and how soon, [`literals`] the values that
+//! filters want, and [`names`] something lifelike for the rest. The result is written into the scenario: the generator
+//! never looks at the query, which is why moving a bound leaves the rows alone.
+
+mod fit;
+mod keys;
+mod literals;
+mod names;
+mod timing;
+
+use std::collections::BTreeMap;
+
+pub(super) use keys::{Keys, Leaf, leaves};
+pub(super) use timing::time_field;
+
+use super::{Burst, Duration, Field, TableSpec, Workload};
+use joinlab_core::{Millis, TableId};
+use joinlab_planner::plan::{Feed, Op, Plan};
+use keys::LeafId;
+use literals::Literals;
+use timing::{Follows, rounded};
+
+/// Enough for steady figures, and few enough to run at once.
+const ENTITIES: f64 = 3000.0;
+
+struct Inference<'a> {
+    plan: &'a Plan,
+    keys: &'a Keys<'a>,
+    literals: Literals<'a>,
+    follows: BTreeMap<TableId, Follows>,
+    horizon: Millis,
+}
+
+fn infer(keys: &Keys) -> Workload {
+    let (plan, follows) = (keys.plan, timing::followers(keys));
+    let horizon = timing::horizon(plan, &follows);
+    let inference = Inference { plan, keys, literals: Literals::new(keys), follows, horizon };
+    let duration = 12 * horizon;
+    // A join without a key, or whose key a filter fixes, pairs every row with every other.
+    let is_keyless = |join| {
+        let mut pairs = keys.pairs.iter().filter(|pair| std::ptr::eq(pair.join, join)).peekable();
+        pairs.peek().is_some() && pairs.all(|pair| inference.pinned(pair.leaves[0]).is_some())
+    };
+    let entities = if plan.joins().any(|(_, join)| join.keys[0].is_empty() || is_keyless(join)) {
+        ENTITIES / 30.0
+    } else {
+        ENTITIES
+    };
+    let mut pairs: Vec<_> = keys.pairs.iter().map(|pair| pair.leaves.map(|leaf| keys.full_name(leaf))).collect();
+    pairs.sort();
+    pairs.dedup();
+    let mut workload = Workload {
+        rate: rounded(entities * 1000.0 / duration as f64).max(0.0001),
+        duration: Duration(duration),
+        burst: Burst { factor: 1.0, from: Duration(4 * horizon), length: Duration(horizon) },
+        keys: Some(pairs),
+        ..Workload::default()
+    };
+    for id in (0..plan.tables.len()).filter(|id| plan.reads(*id)) {
+        let spec = inference.table(id, duration);
+        for name in spec.columns.values().filter_map(Field::population) {
+            let has_table = keys.dimensions.keys().any(|table| keys.population(*table).as_deref() == Some(name));
+            let mut within = keys.all().filter(|leaf| keys.refers_to_own_table(*leaf));
+            let is_referred_to = has_table || within.any(|leaf| keys.joined_field(leaf).population() == Some(name));
+            workload.populations.insert(name.into(), names::population(name, is_referred_to));
+        }
+        workload.tables.insert(plan.tables[id].name.clone(), spec);
+    }
+    workload
+}
+
+impl Inference<'_> {
+    fn table(&self, id: TableId, duration: Millis) -> TableSpec {
+        let table = &self.plan.tables[id];
+        let leaves = self.keys.all().filter(|leaf| self.keys.table(*leaf) == id);
+        let columns = leaves.map(|leaf| (self.keys.leaves[leaf].name.clone(), self.field(leaf))).collect();
+        let mut spec = TableSpec { population: self.keys.population(id), columns, ..TableSpec::default() };
+        if let Some(delay) = table.watermark.as_ref().and_then(|watermark| watermark.delay) {
+            spec.disorder = Duration(delay.clamp(0, self.horizon / 2));
+            spec.late_by = Duration(self.horizon);
+            spec.late_share = if spec.population.is_none() { 0.005 } else { 0.0 };
+        }
+        if spec.population.is_some() {
+            spec.update_rate = rounded(ENTITIES / 5.0 * 1000.0 / duration as f64);
+            return spec;
+        }
+        if let Some(follows) = self.follows.get(&id) {
+            spec.follows = Some(self.plan.tables[follows.parent].name.clone());
+            (spec.share, spec.delay) = (0.9, follows.delay());
+        }
+        if matches!(table.feed, Feed::Changelog | Feed::Upsert) {
+            (spec.update_share, spec.delete_share, spec.change_after) = (0.3, 0.05, Duration(self.horizon / 2));
+        }
+        let is_ranked = self.is_ranked(id);
+        let has_row_id =
+            table.primary_key.iter().any(|at| spec.columns.get(&table.stored[*at].name) == Some(&Field::Row));
+        if spec.follows.is_some()
+            && (table.primary_key.is_empty() || has_row_id)
+            && (is_ranked || names::is_repeating(&table.name))
+        {
+            spec.rows = 3;
+        }
+        if is_ranked && table.feed == Feed::Append {
+            spec.duplicates = 0.1;
+        }
+        spec
+    }
+
+    /// Whether the job picks one row of the table for each key, which says that there are several.
+    fn is_ranked(&self, table: TableId) -> bool {
+        self.plan.nodes.iter().any(|node| {
+            let Op::Rank(rank) = &node.op else { return false };
+            let columns = &self.plan.nodes[node.inputs[0]].columns;
+            rank.partition.iter().flat_map(|column| &columns[*column].sources).any(|source| source.table == table)
+        })
+    }
+
+    /// The values of a join key that the query compares with a constant, unless the key names a table's rows.
+    fn pinned(&self, leaf: LeafId) -> Option<Field> {
+        let mut class = self.keys.class(leaf);
+        let names_rows = |leaf| self.keys.is_primary(leaf) || self.keys.dimensions.contains_key(&self.keys.table(leaf));
+        let wanted = class.clone().find(|leaf| self.literals.is_wanted_equal(*leaf))?;
+        self.literals.field(wanted).filter(|_| !class.any(names_rows))
+    }
+
+    fn field(&self, id: LeafId) -> Field {
+        let (keys, leaf) = (self.keys, &self.keys.leaves[id]);
+        let table = &self.plan.tables[leaf.source.table];
+        let is_rowtime =
+            table.watermark.as_ref().is_some_and(|w| table.declared[w.column].0.sources.contains(&leaf.source));
+        if keys.is_joined(id) && !is_rowtime {
+            return self.pinned(id).unwrap_or_else(|| keys.joined_field(id));
+        }
+        if let Some(field) = timing::time_field(self.plan, leaf) {
+            return field;
+        }
+        let is_stream = !keys.dimensions.contains_key(&leaf.source.table);
+        let is_root = is_stream && !self.follows.contains_key(&leaf.source.table);
+        if keys.is_primary(id) || keys.is_identity(id) {
+            return if is_root { Field::Entity } else { Field::Row };
+        }
+        if let Some(field) = self.literals.field(id).filter(|_| !names::is_time(&leaf.name, &leaf.ty)) {
+            return field;
+        }
+        if !names::is_id(&leaf.name) {
+            return names::plain_field(&leaf.name, &leaf.ty, &table.name);
+        }
+        // An id that is not joined today may be tomorrow, so it agrees with its namesakes.
+        let namesake = keys.all().find(|other| {
+            keys.leaves[*other].name == leaf.name
+                && (keys.is_joined(*other) || keys.is_identity(*other))
+                && *other != id
+        });
+        match namesake.map(|other| self.field(other)) {
+            Some(field) if field.population().is_some() || (is_stream && field.is_key()) => field,
+            _ => Field::Member(names::thing(&leaf.name, &table.name)),
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Every number of a workload, with its label and limits. One walk over them lists, sets and validates them.
+
+use super::generate::MAX_ROWS;
+use super::{Duration, Fault, FaultKind, Field, LONGEST, Population, TableSpec, Workload};
+use joinlab_core::{Arg, Message, SECOND, msg};
+use joinlab_planner::plan::{Feed, Plan};
+use joinlab_views::KnobGroup::{Changes, Delay, Disorder, Keys, Partitions, Traffic};
+use joinlab_views::{Knob, SHARE, Scale, TIME, Unit, Visitor, Walk};
+
+fn traffic_knobs(walk: &mut Walk, workload: &mut Workload) {
+    walk.section(Traffic, true);
+    walk.knob("rate", &mut workload.rate, Scale(Unit::PerSecond, 0.0001, Workload::MAX_RATE, true), msg!("knob-rate"));
+    walk.knob(
+        "duration",
+        &mut workload.duration,
+        Scale(Unit::Duration, SECOND as f64, TIME.2, true),
+        msg!("knob-duration"),
+    );
+    walk.knob("daily_curve", &mut workload.daily_curve, SHARE, msg!("knob-daily-curve"));
+    let burst = &mut workload.burst;
+    walk.knob("burst.factor", &mut burst.factor, Scale(Unit::Number, 1.0, 100.0, true), msg!("knob-burst-factor"));
+    walk.section(Traffic, burst.factor > 1.0);
+    walk.knob("burst.from", &mut burst.from, TIME, msg!("knob-burst-from"));
+    walk.knob("burst.length", &mut burst.length, TIME, msg!("knob-burst-length"));
+}
+
+fn population_knobs(walk: &mut Walk, name: &str, spec: &mut Population, matters: bool) {
+    walk.prefix = format!("populations.{name}.");
+    walk.section(Keys, matters);
+    walk.knob("size", &mut spec.size, Scale(Unit::Count, 1.0, 1e8, true), msg!("knob-size", name = name));
+    walk.knob("skew", &mut spec.skew, Scale(Unit::Number, 0.0, 3.0, false), msg!("knob-skew", name = name));
+    walk.knob("hot_share", &mut spec.hot_share, SHARE, msg!("knob-hot-share", name = name));
+    walk.knob("new_share", &mut spec.new_share, SHARE, msg!("knob-new-share", name = name));
+}
+
+/// `feed` is `None` for a table that the job does not read.
+fn table_knobs(walk: &mut Walk, table: &str, spec: &mut TableSpec, feed: Option<Feed>, duration: Duration) {
+    walk.prefix = format!("tables.{table}.");
+    let (read, dimension) = (feed.is_some(), spec.population.is_some());
+    let (appends, streams) = (feed == Some(Feed::Append), read && feed != Some(Feed::Database));
+    partner_knobs(walk, table, spec, read);
+
+    walk.section(Disorder, streams);
+    walk.knob("disorder", &mut spec.disorder, TIME, msg!("knob-disorder", table = table));
+    walk.knob("late_share", &mut spec.late_share, SHARE, msg!("knob-late-share", table = table));
+    walk.knob("late_by", &mut spec.late_by, TIME, msg!("knob-late-by", table = table));
+    let skew = Scale(Unit::Duration, -3.6e6, 3.6e6, false);
+    walk.knob("clock_skew", &mut spec.clock_skew, skew, msg!("knob-clock-skew", table = table));
+    walk.section(Disorder, appends && !dimension);
+    walk.knob("duplicates", &mut spec.duplicates, SHARE, msg!("knob-duplicates", table = table));
+
+    walk.section(Keys, streams && !dimension);
+    walk.knob("null_keys", &mut spec.null_keys, SHARE, msg!("knob-null-keys", table = table));
+    walk.section(Traffic, read && spec.columns.values().any(|field| matches!(field, Field::Text(_))));
+    walk.knob("width", &mut spec.width, Scale(Unit::Bytes, 0.0, 10_000.0, true), msg!("knob-width", table = table));
+
+    walk.section(Changes, read && dimension);
+    let rate = Scale(Unit::PerSecond, 0.0, 1e5, true);
+    walk.knob("update_rate", &mut spec.update_rate, rate, msg!("knob-update-rate", table = table));
+    walk.section(Changes, read && !appends && !dimension);
+    walk.knob("update_share", &mut spec.update_share, SHARE, msg!("knob-update-share", table = table));
+    walk.knob("change_after", &mut spec.change_after, TIME, msg!("knob-change-after", table = table));
+    walk.section(Changes, read && !appends);
+    walk.knob("delete_share", &mut spec.delete_share, SHARE, msg!("knob-delete-share", table = table));
+
+    walk.section(Partitions, streams);
+    let count = Scale(Unit::Count, 1.0, 1024.0, true);
+    if walk.knob("partitions", &mut spec.partitions, count, msg!("knob-partitions", table = table)) {
+        spec.faults.iter_mut().for_each(|fault| fault.partition = fault.partition.min(spec.partitions - 1));
+    }
+    fault_knobs(walk, table, &mut spec.faults, FaultKind::Lag, duration, streams);
+    fault_knobs(walk, table, &mut spec.faults, FaultKind::Silence, Duration(0), streams);
+    fault_knobs(walk, table, &mut spec.faults, FaultKind::Outage, Duration(0), streams);
+    fault_knobs(walk, table, &mut spec.faults, FaultKind::Backlog, Duration(0), streams);
+}
+
+fn partner_knobs(walk: &mut Walk, table: &str, spec: &mut TableSpec, read: bool) {
+    walk.section(Delay, read && (spec.follows.is_some() || spec.population.is_some() || spec.share < 1.0));
+    let label = match &spec.follows {
+        Some(parent) => msg!("knob-share", table = table, parent = parent),
+        None => msg!("knob-present", table = table),
+    };
+    walk.knob("share", &mut spec.share, SHARE, label);
+    walk.section(Delay, read);
+    for index in 0..spec.delay.points.len() {
+        let (percent, mut delay) = spec.delay.points[index];
+        let label = msg!("knob-delay", table = table, share = Arg::Share(percent / 100.0));
+        if walk.knob(&format!("delay.p{percent}"), &mut delay, Scale(Unit::Duration, 0.0, LONGEST as f64, true), label)
+        {
+            spec.delay.set(index, delay);
+        }
+    }
+    walk.section(Delay, read && spec.follows.is_some());
+    walk.knob(
+        "rows",
+        &mut spec.rows,
+        Scale(Unit::Count, 1.0, MAX_ROWS.into(), false),
+        msg!("knob-rows", table = table),
+    );
+}
+
+/// The knobs of the table's first fault of a kind. Turning one of them creates the fault.
+fn fault_knobs(
+    walk: &mut Walk,
+    table: &str,
+    faults: &mut Vec<Fault>,
+    kind: FaultKind,
+    length: Duration,
+    streams: bool,
+) {
+    let index = faults.iter().position(|fault| fault.kind == kind);
+    let absent = Fault::new(kind, 0, length.0);
+    let mut fault = index.map_or(absent, |index| faults[index].clone());
+    walk.section(Partitions, streams);
+    let (name, length, from) = match kind {
+        FaultKind::Lag => ("lag", msg!("knob-lag-length", table = table), msg!("knob-lag-from", table = table)),
+        FaultKind::Silence => {
+            ("silence", msg!("knob-silence-length", table = table), msg!("knob-silence-from", table = table))
+        }
+        FaultKind::Outage => {
+            ("outage", msg!("knob-outage-length", table = table), msg!("knob-outage-from", table = table))
+        }
+        FaultKind::Backlog => {
+            ("backlog", msg!("knob-backlog-length", table = table), msg!("knob-backlog-from", table = table))
+        }
+    };
+    let mut changed = false;
+    if kind == FaultKind::Lag {
+        changed = walk.knob("lag.by", &mut fault.by, TIME, msg!("knob-lag-by", table = table));
+        walk.section(Partitions, streams && fault.by.0 > 0);
+    }
+    changed |= walk.knob(&format!("{name}.length"), &mut fault.length, TIME, length);
+    walk.section(Partitions, streams && fault.length.0 > 0 && (kind != FaultKind::Lag || fault.by.0 > 0));
+    changed |= walk.knob(&format!("{name}.from"), &mut fault.from, TIME, from);
+    match index {
+        Some(index) => faults[index] = fault,
+        None if changed => faults.push(fault),
+        None => {}
+    }
+}
+
+impl Workload {
+    fn walk(&mut self, plan: &Plan, visitor: Visitor) {
+        let mut walk = Walk::new(visitor);
+        traffic_knobs(&mut walk, self);
+        let joined = |name: &str| {
+            let mut columns = self.tables.iter().flat_map(|(table, spec)| spec.columns.iter().map(move |c| (table, c)));
+            columns.any(|(table, (column, field))| field.population() == Some(name) && self.is_join_key(table, column))
+        };
+        let matter: Vec<_> = self.populations.keys().map(|name| joined(name)).collect();
+        for ((name, population), matters) in self.populations.iter_mut().zip(matter) {
+            population_knobs(&mut walk, name, population, matters);
+        }
+        for (id, table) in plan.tables.iter().enumerate() {
+            if let Some(spec) = self.tables.get_mut(&table.name) {
+                table_knobs(&mut walk, &table.name, spec, plan.reads(id).then_some(table.feed), self.duration);
+            }
+        }
+    }
+
+    /// The knobs that have an effect on this job. A list of events has none.
+    pub fn knobs(&self, plan: &Plan) -> Vec<Knob> {
+        let mut knobs = Vec::new();
+        self.clone().walk(plan, &mut |knob, applies| {
+            knobs.extend((applies && !self.is_listed()).then_some(knob));
+            None
+        });
+        knobs
+    }
+
+    /// Turns the knob with this id. A value beyond its limits changes nothing.
+    pub fn set(&mut self, plan: &Plan, id: &str, value: f64) -> Result<(), Message> {
+        let mut result = Err(msg!("workload-unknown-knob", id = id));
+        self.walk(plan, &mut |knob, _| {
+            (knob.id == id).then(|| result = Knob { value, ..knob }.check())?;
+            result.is_ok().then_some(value)
+        });
+        result
+    }
+
+    pub(super) fn check_knobs(&self, plan: &Plan) -> Result<(), Message> {
+        let mut fault = None;
+        self.clone().walk(plan, &mut |knob, _| {
+            fault = fault.take().or_else(|| knob.check().err());
+            None
+        });
+        fault.map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,17 @@
+//! The events that a job reads: generated from a description and a seed, or listed one by one.
+
+pub mod case;
+mod delay;
+mod generate;
+pub mod import;
+mod infer;
+mod knobs;
+mod list;
+mod spec;
+mod validate;
+
+pub use delay::Delay;
+pub use generate::{Generator, Odds, Overheard};
+pub use joinlab_core::{Duration, LONGEST};
+pub use list::{Listed, RowEdit, Stated, is_default};
+pub use spec::*;

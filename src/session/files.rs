@@ -1,0 +1,80 @@
+//! Where scenarios come from, and the files that they leave as.
+
+use super::work::Work;
+use joinlab_analysis::lesson;
+use joinlab_analysis::lesson::Lesson;
+use joinlab_core::{Arg, Message, msg};
+use joinlab_export::Job;
+use joinlab_protocol::{File, FileKind, Link, MAX_SQL_FILE_BYTES, Reply, Source};
+use joinlab_scenario::Scenario;
+use joinlab_views::MAX_SAVED_BYTES;
+
+pub fn first_visit() -> Scenario {
+    joinlab_scenario::preset(joinlab_scenario::presets()[0].name).expect("the first preset exists")
+}
+
+pub fn open(source: Source) -> Result<Scenario, Message> {
+    match source {
+        Source::Start => Ok(first_visit()),
+        Source::Preset(name) => joinlab_scenario::preset(&name).ok_or_else(|| msg!("page-no-preset", name = name)),
+        Source::Link(fragment) => Scenario::from_link(&fragment),
+        Source::File(file) => read(&file),
+        Source::Kept { work, sql, files, .. } => {
+            // A later release may not read what an earlier one kept. The SQL is the user's own, and is never lost.
+            let mut scenario = serde_json::from_str(&work).unwrap_or_else(|_| Scenario::from_sql(""));
+            scenario.workload.data.files =
+                files.and_then(|files| serde_json::from_str(&files).ok()).unwrap_or_default();
+            Ok(Scenario { sql, ..scenario })
+        }
+    }
+}
+
+/// The link to the lesson, if the source is a lesson's file.
+pub fn lesson(source: &Source) -> Option<Result<String, Message>> {
+    let Source::File(file) = source else { return None };
+    str::from_utf8(&file.bytes).ok().filter(|text| lesson::is_lesson(text)).map(Lesson::link)
+}
+
+#[inline(never)]
+fn read(File { name, bytes }: &File) -> Result<Scenario, Message> {
+    let is_script = name.to_lowercase().ends_with(".sql");
+    let limit = if is_script { MAX_SQL_FILE_BYTES } else { MAX_SAVED_BYTES };
+    if bytes.len() > limit {
+        return Err(msg!("page-file-too-large", name = name, limit = Arg::Bytes(limit as f64)));
+    }
+    let text = str::from_utf8(bytes).map_err(|_| msg!("page-file-not-utf8", name = name))?;
+    let text = text.trim_start_matches('\u{feff}');
+    if is_script { Ok(Scenario::from_sql(text)) } else { Scenario::from_toml(text) }
+}
+
+#[inline(never)]
+pub fn save(work: &Work, kind: FileKind) -> Result<Reply, Message> {
+    let scenario = &work.scenario;
+    let stem = scenario.preset.as_deref().unwrap_or("scenario");
+    let file = match kind {
+        FileKind::Scenario => File { name: format!("{stem}.toml"), bytes: scenario.to_toml().into() },
+        FileKind::FlinkJob(said) => {
+            let say = |message: &Message| said.iter().find(|(_, known)| known == message).map(|(text, _)| text.clone());
+            let instructions = Job::archive_instructions(scenario)?;
+            if instructions.iter().any(|message| say(message).is_none()) {
+                return Ok(Reply::Instructions(instructions));
+            }
+            let bytes = Job::archive(scenario, |message| say(message).unwrap_or_default())?;
+            File { name: format!("{stem}-flink.zip"), bytes }
+        }
+    };
+    Ok(Reply::File(file))
+}
+
+/// `files` is the key under which the page has stored the scenario's files.
+pub fn link(scenario: &Scenario, files: Option<String>) -> Link {
+    let mut work = scenario.clone();
+    work.workload.data.files.clear();
+    Link {
+        fragment: scenario.to_link(),
+        redacted: joinlab_scenario::redact(&scenario.sql) != scenario.sql,
+        work: serde_json::to_string(&work).expect("a scenario's keys are strings"),
+        files,
+        data: super::import::status(&scenario.workload),
+    }
+}

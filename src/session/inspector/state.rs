@@ -1,0 +1,142 @@
+//! The State and Cache tabs: what the operators hold at the cursor. They read the engine, so they are never a sample.
+
+use super::lists::{Outline, heading, headings, line, value};
+use super::why::join_label;
+use super::{Inquiry, Memo};
+use joinlab_analysis::{dated, describe_answer, describe_watermark};
+use joinlab_core::{Arg, Message, Moment, ProcTime, Side, msg};
+use joinlab_engine::{CacheEntry, StateEntry, Until};
+use joinlab_planner::plan::{Column, Lookup, NodeId, Op, Plan};
+use joinlab_protocol::inspector::{Answer, Cell, Choice, Line};
+
+#[inline(never)]
+pub fn state(inquiry: Inquiry, memo: &mut Memo<(Moment, NodeId), Vec<StateEntry>>) -> Answer {
+    let (engine, plan) = (inquiry.engine, inquiry.engine.plan());
+    let stores: Vec<_> = (0..plan.nodes.len()).flat_map(|node| stores(plan, node)).collect();
+    let first_join = stores.iter().position(|store| matches!(plan.nodes[store.node].op, Op::Join(_)));
+    let chosen = inquiry.query.choice.filter(|choice| *choice < stores.len()).or(first_join).unwrap_or(0);
+    let Some(store) = stores.get(chosen) else { return nothing(msg!("inspector-stateless")) };
+    let choice = |(id, store): (usize, &Store)| {
+        let (operator, count) = (plan.nodes[store.node].op.name(), engine.counters(store.node).state_rows[store.side]);
+        let label = match store.name {
+            Some(name) => msg!("inspector-store-side", operator = operator, input = name, count = count),
+            None => msg!("inspector-store", operator = operator, count = count),
+        };
+        Choice { id, label, chosen: id == chosen }
+    };
+    let entries = memo.get((inquiry.view.moment, store.node), || engine.state(store.node));
+    let entries: Vec<_> = entries.iter().filter(|entry| entry.side == store.side).collect();
+    let watermarked = entries.iter().any(|entry| matches!(entry.until, Until::Watermark(_)));
+    let mut columns = headings([msg!("inspector-goes")], plan, store.columns);
+    let (copied, parallel) = (entries.iter().any(|entry| entry.copies > 1), plan.config.parallelism > 1);
+    columns.extend(
+        [copied.then(|| msg!("inspector-copies")), parallel.then(|| msg!("inspector-subtask"))]
+            .into_iter()
+            .flatten()
+            .map(heading),
+    );
+    let outline =
+        Outline { place: 0, title: msg!("inspector-held"), empty: msg!("inspector-no-state"), columns, log: false };
+    let list = outline.fill(inquiry, &entries, |_, entry| {
+        let mut line = line(inquiry, [Cell::Message(goes(entry.until, engine.now()))], &entry.row);
+
+        let numbers = [copied.then_some(entry.copies), parallel.then_some(entry.subtask)];
+        line.cells.extend(numbers.into_iter().flatten().map(|number| Cell::Text(number.to_string())));
+        line
+    });
+    Answer {
+        choices: stores.iter().enumerate().map(choice).collect(),
+        notes: watermarked.then(|| describe_watermark(engine, store.node)).into_iter().collect(),
+        lists: vec![list],
+        ..Answer::default()
+    }
+}
+
+/// One side of one operator's state.
+struct Store<'a> {
+    node: NodeId,
+    side: Side,
+    /// The input's, at a join.
+    name: Option<&'a str>,
+    columns: &'a [Column],
+}
+
+fn stores(plan: &Plan, id: NodeId) -> Vec<Store<'_>> {
+    let node = &plan.nodes[id];
+    let input = |side: Side| &plan.nodes[node.inputs[side as usize]].columns[..];
+    let only = |columns| vec![Store { node: id, side: Side::Left, name: None, columns }];
+    match &node.op {
+        Op::Join(join) if join.lookup().is_none() => Side::BOTH
+            .map(|side| Store { node: id, side, name: Some(&join.written.names[side]), columns: input(side) })
+            .into(),
+        Op::Aggregate(it) => only(&node.columns[..it.key.len() + it.calls.len()]),
+        Op::Rank(_) | Op::ChangelogNormalize { .. } | Op::SinkMaterializer { .. } => only(input(Side::Left)),
+        _ => Vec::new(),
+    }
+}
+
+fn goes(until: Until, now: ProcTime) -> Message {
+    match until {
+        Until::Forever => msg!("inspector-goes-never"),
+        Until::Watermark(time) => msg!("inspector-goes-watermark", time = dated(time.0, now.0)),
+        Until::Ttl(time) => msg!("inspector-goes-ttl", time = dated(time.0, now.0)),
+        Until::Clock(time) => msg!("inspector-goes-clock", time = dated(time.0, now.0)),
+    }
+}
+
+#[inline(never)]
+pub fn cache(inquiry: Inquiry, memo: &mut Memo<(Moment, NodeId), Vec<CacheEntry>>) -> Answer {
+    let (engine, plan) = (inquiry.engine, inquiry.engine.plan());
+    let lookups: Vec<_> = plan.joins().filter_map(|(id, join)| Some((id, join, join.lookup()?))).collect();
+    let chosen = lookups.iter().find(|(id, ..)| Some(*id) == inquiry.query.choice);
+    let chosen = chosen.or(lookups.iter().find(|(.., lookup)| lookup.cache.is_some())).or(lookups.first());
+    let Some(&(node, _, lookup)) = chosen else { return nothing(msg!("inspector-no-lookup")) };
+    let (table, counters) = (&plan.tables[lookup.table], engine.counters(node));
+    let entries = memo.get((inquiry.view.moment, node), || engine.cache(node));
+    let own = [msg!("inspector-key"), msg!("inspector-age"), msg!("inspector-expires"), msg!("inspector-freshness")];
+    let outline = Outline {
+        place: 0,
+        title: msg!("inspector-cached"),
+        empty: match lookup.cache {
+            Some(_) => msg!("inspector-cache-empty"),
+            None => msg!("inspector-no-cache", table = &table.name),
+        },
+        columns: headings(own, plan, &table.stored),
+        log: false,
+    };
+    let stale = entries.iter().filter(|entry| entry.current.is_some()).count();
+    let (hits, misses) = (counters.cache_hits, counters.cache_misses);
+    let totals = msg!("inspector-cache", hits = hits, misses = misses, answers = counters.stale, entries = stale);
+    Answer {
+        choices: lookups
+            .iter()
+            .map(|(id, join, _)| Choice { id: *id, label: join_label(join), chosen: *id == node })
+            .collect(),
+        notes: lookup.cache.map(|_| totals).into_iter().collect(),
+        lists: vec![outline.fill(inquiry, entries, |_, entry| cached(inquiry, lookup, entry, engine.now()))],
+        ..Answer::default()
+    }
+}
+
+fn cached(inquiry: Inquiry, lookup: &Lookup, entry: &CacheEntry, now: ProcTime) -> Line {
+    let columns = &inquiry.engine.plan().tables[lookup.table].stored;
+    let freshness = match (&entry.current, entry.rows.len()) {
+        (Some(current), _) => msg!("inspector-stale", current = describe_answer(current, &entry.rows, columns)),
+        (None, 0) => msg!("inspector-fresh-miss"),
+        (None, count) => msg!("inspector-fresh", count = count),
+    };
+    let expires = entry.expires.map(|expires| msg!("inspector-expires-in", span = Arg::duration(expires - now)));
+    let age = msg!("inspector-span", span = Arg::duration(now - entry.written));
+    let [age, expires, freshness] =
+        [age, expires.unwrap_or(msg!("inspector-expires-never")), freshness].map(Cell::Message);
+    let own = [value(&entry.key), age, expires, freshness];
+    let Some(row) = entry.rows.first() else {
+        let cells = own.into_iter().chain(columns.iter().map(|_| Cell::Text(String::new()))).collect();
+        return Line { cells, ..Line::default() };
+    };
+    line(inquiry, own, row)
+}
+
+fn nothing(why: Message) -> Answer {
+    Answer { notes: vec![why], ..Answer::default() }
+}

@@ -1,0 +1,23 @@
+//! The application behind the page: the document and its undo, background jobs, and the presenters of view models.
+//!
+//! It is plain Rust, so that native tests can drive it. In the browser it runs in a Web Worker.
+
+mod charts;
+mod cluster;
+mod compare;
+mod figures;
+mod files;
+mod import;
+pub mod inspector;
+mod job;
+mod learn;
+mod lines;
+mod projection;
+mod session;
+mod simulation;
+mod timeline;
+mod tune;
+mod view;
+mod work;
+
+pub use session::Session;

@@ -1,0 +1,347 @@
+//! One page's requests, and the work that they ask for, a slice at a time.
+
+use std::mem::take;
+use std::rc::Rc;
+
+use super::compare::Comparer;
+use super::learn::Tutor;
+use super::projection::Forecast;
+use super::simulation::{END, Simulation};
+use super::tune::Bench;
+use super::work::Work;
+use super::{files, import, job, view};
+use joinlab_core::{Message, Moment, msg};
+use joinlab_protocol::learn::{News, Order};
+use joinlab_protocol::{Change, Look, Mode, Numbered, Reply, Request, Source};
+use joinlab_scenario::run::Target;
+use joinlab_scenario::{Scenario, View};
+
+/// Give it requests, call [`Session::work`] until that is false, and take its replies. It never blocks for long, so
+/// a newer edit cancels the run of an older one.
+pub struct Session {
+    requests: Vec<Numbered<Request>>,
+    replies: Vec<Numbered<Reply>>,
+    /// Of the last request handled.
+    serial: u32,
+    /// `None` until something is opened.
+    work: Option<Work>,
+    simulation: Option<Simulation>,
+    comparer: Comparer,
+    forecast: Forecast,
+    bench: Bench,
+    tutor: Tutor,
+    look: Look,
+    target: Target,
+    /// Where the cursor last came to rest, unless at the end.
+    moment: Option<Moment>,
+    /// What the last link was made of.
+    linked: Option<Scenario>,
+    draft: import::Draft,
+    stored: import::Stored,
+    /// Whether the page is waiting for a frame, and to hear that its requests are done.
+    owes_frame: bool,
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Self {
+            requests: Vec::new(),
+            replies: Vec::new(),
+            serial: 0,
+            work: None,
+            simulation: None,
+            comparer: Comparer::default(),
+            forecast: Forecast::default(),
+            bench: Bench::default(),
+            tutor: Tutor::default(),
+            look: Look::default(),
+            target: END,
+            moment: None,
+            linked: None,
+            draft: import::Draft::default(),
+            stored: import::Stored::default(),
+            owes_frame: false,
+        }
+    }
+}
+
+impl Session {
+    pub fn receive(&mut self, mut request: Numbered<Request>) {
+        // Of the steps of a drag that have piled up, only the last needs doing.
+        if let Request::Change { change, continues: continues @ true } = &mut request.body
+            && let Some(Request::Change { change: last, continues: before }) = self.requests.last().map(|it| &it.body)
+            && last.has_target_of(change)
+        {
+            *continues = *before;
+            self.requests.pop();
+        }
+        self.requests.push(request);
+    }
+
+    pub fn replies(&mut self) -> Vec<Numbered<Reply>> {
+        take(&mut self.replies)
+    }
+
+    /// Does a bounded amount. Returns whether there is more.
+    pub fn work(&mut self) -> bool {
+        self.simulate() || self.grade()
+    }
+
+    /// A grade waits for the picture. Returns whether it is still to come.
+    fn grade(&mut self) -> bool {
+        self.tutor.advance().into_iter().for_each(|grade| self.tell(grade));
+        self.tutor.is_grading()
+    }
+
+    fn tell(&mut self, news: News) {
+        self.reply(Reply::Learn(Box::new(news)));
+    }
+
+    fn simulate(&mut self) -> bool {
+        for Numbered { serial, body } in take(&mut self.requests) {
+            (self.serial, self.owes_frame) = (serial, true);
+            self.handle(body).unwrap_or_else(|cause| self.reply(Reply::Refused(cause)));
+        }
+        let Some(simulation) = &mut self.simulation else {
+            if self.owes_frame {
+                self.settle();
+            }
+            return false;
+        };
+        simulation.cover(&self.look);
+        if self.owes_frame && simulation.is_showable() {
+            if let Some((moment, frame)) = simulation.show(self.target, &self.look) {
+                self.moment = Some(moment).filter(|_| self.target != END);
+                self.reply(frame);
+                self.settle();
+                // Or a stream of requests for frames would keep a long run from ever finishing.
+                self.advance();
+            }
+            return true;
+        }
+        self.advance()
+    }
+
+    /// Tells the page of the variants, if they are in sight and have changed.
+    fn line_up(&mut self) {
+        let sound = self.work.as_ref().and_then(|work| work.sound.as_ref()).filter(|_| self.look.mode == Mode::Compare);
+        sound.and_then(|sound| self.comparer.follow(sound)).into_iter().for_each(|reply| self.reply(reply));
+    }
+
+    /// Returns whether there was tuning to do. It waits for the frame, with which requests are settled.
+    fn tune(&mut self) -> bool {
+        let sound = self.work.as_ref().and_then(|work| work.sound.as_ref());
+        let sound = sound.filter(|_| self.look.mode == Mode::Tune && !self.owes_frame);
+        let slices = sound.map(|sound| [self.bench.work(sound, &self.look), self.forecast.advance(sound)]);
+        let replies: Vec<_> = slices.into_iter().flatten().flatten().collect();
+        let worked = !replies.is_empty();
+        replies.into_iter().flatten().for_each(|reply| self.reply(reply));
+        worked
+    }
+
+    fn advance(&mut self) -> bool {
+        self.line_up();
+        if let Some(replies) = (self.look.mode == Mode::Compare).then(|| self.comparer.advance()).flatten() {
+            replies.into_iter().for_each(|reply| self.reply(reply));
+            return true;
+        }
+        if self.tune() {
+            return true;
+        }
+        let Some(simulation) = self.simulation.as_mut().filter(|it| !it.is_complete()) else { return false };
+        for reply in simulation.advance() {
+            self.owes_frame |= matches!(reply, Reply::Charts(_));
+            self.reply(reply);
+        }
+        true
+    }
+
+    fn reply(&mut self, body: Reply) {
+        self.replies.push(Numbered { serial: self.serial, body });
+    }
+
+    fn settle(&mut self) {
+        if !self.look.playing {
+            self.send_link();
+        }
+        self.owes_frame = false;
+        self.line_up();
+        self.reply(Reply::Settled);
+    }
+
+    fn send_link(&mut self) {
+        let Some(work) = &mut self.work else { return };
+        work.scenario.view = view::of(&self.look, self.moment);
+        if self.linked.as_ref() != Some(&work.scenario) {
+            let store = self.stored.update(&work.scenario.workload);
+            let mut link = files::link(self.linked.insert(work.scenario.clone()), self.stored.key());
+            link.fragment = self.tutor.link().map_or(link.fragment, Ok);
+            store.into_iter().for_each(|store| self.reply(store));
+            self.reply(Reply::Link(link));
+        }
+    }
+
+    fn handle(&mut self, request: Request) -> Result<(), Message> {
+        if let Some(work) = &mut self.work {
+            work.in_gesture &=
+                matches!(request, Request::Change { continues: true, .. } | Request::Look(_) | Request::Seek(_));
+        }
+        match request {
+            Request::Open(source) => match files::lesson(&source) {
+                Some(link) => self.tell(News::Linked(link?)),
+                None => return self.open(source),
+            },
+            Request::Learn(order) => self.learn(order),
+            Request::Change { change, .. } => return self.change(change),
+            Request::Undo => self.edit(Work::undo),
+            Request::Redo => self.edit(Work::redo),
+            Request::Look(look) => self.look = look,
+            Request::Seek(seek) => {
+                let target = self.simulation.as_ref().and_then(|it| it.target(seek, self.target));
+                self.target = target.unwrap_or(self.target);
+            }
+            Request::Import(request) => {
+                let draft = self.work.as_ref().map(|work| self.draft.handle(request, &work.scenario)).transpose()?;
+                self.reply(Reply::Import(draft.flatten().map(Box::new)));
+            }
+            Request::Tune(order) => self.bench.order(order),
+            Request::Save(kind) => {
+                let reply = self.work.as_ref().map(|work| files::save(work, kind)).transpose()?;
+                reply.into_iter().for_each(|reply| self.reply(reply));
+            }
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, source: Source) -> Result<(), Message> {
+        let held = matches!(source, Source::Kept { held: true, .. });
+        // The address bar may hold a link that was refused.
+        self.linked = None;
+        let lost_files = matches!(&source, Source::Kept { files: Some(files), .. } if files.is_empty());
+        // Picking another story is no reason to leave the mode.
+        let mode = if matches!(source, Source::Preset(_)) { Some(self.look.mode) } else { None };
+        let is_picked = matches!(source, Source::Preset(_) | Source::File(_));
+        let opened = files::open(source);
+        let scenario = match (&opened, &self.work) {
+            (Ok(scenario), _) => scenario.clone(),
+            (Err(_), None) => files::first_visit(),
+            (Err(cause), Some(_)) => return Err(cause.clone()),
+        };
+        match mode.filter(|mode| *mode != Mode::Play) {
+            Some(mode) => self.turn_to(&view::of(&Look { mode, ..Look::default() }, None)),
+            None => self.turn_to(&scenario.view),
+        }
+        self.tutor.pause();
+        if is_picked {
+            self.tell(News::Left);
+        }
+        self.start(scenario, held);
+        if lost_files { Err(msg!("import-not-found")) } else { opened.map(drop) }
+    }
+
+    /// A page of a lesson that only looks at the same job in another way keeps its run.
+    fn learn(&mut self, order: Order) {
+        let (scenario, news) = self.tutor.order(order);
+        news.into_iter().for_each(|news| self.tell(news));
+        self.linked = None;
+        let is_open = |next: &Scenario| {
+            self.work
+                .as_ref()
+                .is_some_and(|it| it.scenario == Scenario { view: it.scenario.view.clone(), ..next.clone() })
+        };
+        match scenario {
+            Some(next) if !is_open(&next) => {
+                self.turn_to(&next.view);
+                return self.start(next, false);
+            }
+            Some(Scenario { view, .. }) => {
+                self.look_at(&view);
+                self.tell(News::Look(Box::new(self.look.clone())));
+            }
+            None => {}
+        }
+        self.follow_work();
+    }
+
+    fn follow_work(&mut self) {
+        if self.work.as_ref().is_some_and(|work| self.tutor.follow(&work.scenario)) {
+            self.tell(News::Grading);
+        }
+    }
+
+    fn start(&mut self, scenario: Scenario, held: bool) {
+        let work = match &mut self.work {
+            Some(work) => {
+                work.replace(scenario);
+                work
+            }
+            None => self.work.insert(Work::new(scenario)),
+        };
+        (work.sound, self.simulation) = (None, None);
+        if held {
+            work.problem = Some(job::obstacle(msg!("page-held")));
+        } else {
+            work.compile();
+        }
+        self.announce();
+    }
+
+    fn look_at(&mut self, view: &View) {
+        (self.look, self.moment) = (view::look(view), view.moment);
+        self.target = view.moment.map_or(END, Target::Moment);
+    }
+
+    fn turn_to(&mut self, view: &View) {
+        self.look_at(view);
+        self.reply(Reply::Opened(Box::new(self.look.clone())));
+    }
+
+    fn change(&mut self, change: Change) -> Result<(), Message> {
+        let Some(work) = &self.work else { return Ok(()) };
+        let next = work.changed(change, self.look.inspector.selected, &self.draft);
+        match next.as_ref().ok().filter(|next| **next != work.scenario) {
+            Some(next) => self.edit(|work| work.replace(next.clone())),
+            // The page is showing a value that did not take.
+            None => self.announce(),
+        }
+        next.map(drop)
+    }
+
+    fn edit(&mut self, edit: impl FnOnce(&mut Work)) {
+        let Some(work) = &mut self.work else { return };
+        let before = work.sound.clone();
+        edit(work);
+        work.compile();
+        if let Some((before, after)) = before.zip(work.sound.clone()) {
+            let (old, new) = (&before.scenario, &after.scenario);
+            let [old_names, new_names] = [&before, &after].map(|it| it.plan().tables.iter().map(|table| &table.name));
+            if !old_names.eq(new_names) || old.preset != new.preset || old.workload.start() != new.workload.start() {
+                // Rows, joins and times of one job mean nothing in another.
+                let look = Look {
+                    mode: self.look.mode,
+                    picture: self.look.picture,
+                    tune: self.look.tune.clone(),
+                    ..Look::default()
+                };
+                self.turn_to(&view::of(&look, None));
+            } else if let Some(moment) = self.moment.filter(|_| old.workload != new.workload || old.seed != new.seed) {
+                self.target = Target::Time(moment.at);
+            }
+        }
+        self.announce();
+    }
+
+    /// Tells the page of the work as it is now, and starts its run unless that has started.
+    fn announce(&mut self) {
+        let Some(work) = &self.work else { return };
+        let running =
+            self.simulation.take().filter(|it| work.sound.as_ref().is_some_and(|now| Rc::ptr_eq(&it.sound, now)));
+        self.simulation = running.or_else(|| work.sound.clone().map(|sound| Simulation::new(sound, &self.look)));
+        let job = job::describe(work);
+        // First, since the job tells the page that its sliders have been heard.
+        self.line_up();
+        self.reply(Reply::Job(Box::new(job)));
+        self.follow_work();
+        self.send_link();
+    }
+}

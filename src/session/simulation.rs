@@ -1,0 +1,166 @@
+//! One run of a scenario: computed ahead in slices, and shown at any cursor.
+
+use std::rc::Rc;
+
+use super::inspector::{Inquiry, Inspector};
+use super::work::Sound;
+use super::{charts, cluster, figures, timeline};
+use joinlab_analysis::diagnosis::Diagnosis;
+use joinlab_analysis::{Ledger, Sample};
+use joinlab_core::{Moment, ProcTime};
+use joinlab_planner::plan::NodeId;
+use joinlab_protocol::{Direction, Frame, Gauge, Look, Picture, Reply, Seek};
+use joinlab_scenario::run::{Player, Target};
+use joinlab_views::Landmark;
+
+pub const END: Target = Target::Moment(Moment::END);
+
+/// Steps in one slice.
+const SLICE: u64 = 500;
+/// Slices between reports of progress.
+const PROGRESS: u32 = 40;
+/// Slices between pictures of an unfinished run. A shorter run is shown only whole, so that a slider does not flicker.
+const PATIENCE: u32 = 400;
+
+pub struct Simulation {
+    pub sound: Rc<Sound>,
+    player: Player,
+    ledger: Ledger,
+    inspector: Inspector,
+    slices: u32,
+    complete: bool,
+}
+
+fn shown_join(sound: &Sound, look: &Look) -> Option<NodeId> {
+    joinlab_analysis::shown_join(sound.plan(), look.inspector.join)
+}
+
+impl Simulation {
+    pub fn new(sound: Rc<Sound>, look: &Look) -> Self {
+        let sample = Sample::for_events(sound.run.estimated_events(), shown_join(&sound, look));
+        Self::with_sample(sound, sample)
+    }
+
+    fn with_sample(sound: Rc<Sound>, sample: Sample) -> Self {
+        let mut run = sound.run.clone();
+        run.set_reporting(true);
+        Self {
+            player: Player::new(run),
+            ledger: Ledger::for_run(&sound.run, sample),
+            inspector: Inspector::default(),
+            slices: 0,
+            complete: false,
+            sound,
+        }
+    }
+
+    /// Starts again if the rows were sampled by another join's key than that of the one in sight.
+    pub fn cover(&mut self, look: &Look) {
+        let (ledger, join) = (&self.ledger, shown_join(&self.sound, look));
+        if join.is_some_and(|node| !ledger.covers(node)) && ledger.sample().join != join {
+            *self = Self::new(self.sound.clone(), look);
+        }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.complete
+    }
+
+    pub fn is_showable(&self) -> bool {
+        self.complete || self.slices >= PATIENCE
+    }
+
+    /// Computes one more slice, and says what the page should hear of it.
+    pub fn advance(&mut self) -> Vec<Reply> {
+        self.slices += 1;
+        self.complete = self.player.compute(SLICE, &mut |step| self.ledger.record(&step));
+        if let Some(sample) = self.ledger.coarser(self.player.head().progress()) {
+            *self = Self { slices: self.slices, ..Self::with_sample(self.sound.clone(), sample) };
+        }
+        let progress = (!self.complete && self.slices.is_multiple_of(PROGRESS)).then(|| self.player.head().progress());
+        let is_news = self.complete || self.slices.is_multiple_of(PATIENCE);
+        let charts = is_news.then(|| charts::all(self.sound.plan(), self.player.series()));
+        progress.map(Reply::Progress).into_iter().chain(charts.map(Reply::Charts)).collect()
+    }
+
+    /// Where a seek leads from the last target, if anywhere.
+    pub fn target(&self, seek: Seek, last: Target) -> Option<Target> {
+        let (cursor, total) = (self.player.cursor().position(), self.player.head().position().events);
+        let events = match last {
+            END => total + 1,
+            Target::Event(events) => events,
+            _ => cursor.events,
+        };
+        Some(match seek {
+            Seek::Start => Target::Event(0),
+            Seek::End => END,
+            Seek::Time(time) => Target::Time(ProcTime(time as i64)),
+            Seek::Step(Direction::Forward) if events >= total => END,
+            Seek::Step(Direction::Forward) => Target::Event(events + 1),
+            Seek::Step(Direction::Back) => Target::Event(events.saturating_sub(1)),
+            Seek::Jump(direction, landmark) => {
+                let from = if let Target::Moment(moment) = last { moment } else { cursor };
+                Target::Moment(self.find(from, direction, landmark)?)
+            }
+        })
+    }
+
+    fn find(&self, from: Moment, direction: Direction, landmark: Landmark) -> Option<Moment> {
+        let view = self.ledger.at(from);
+        if direction == Direction::Forward { view.next(landmark) } else { view.previous(landmark) }
+    }
+
+    /// Moves the cursor a slice towards the target. Once it is there, gives its moment and its frame.
+    pub fn show(&mut self, target: Target, look: &Look) -> Option<(Moment, Reply)> {
+        let reached = self.player.head().moment();
+        let is_ahead = match target {
+            Target::Event(events) => events > reached.events,
+            Target::Time(time) => time >= reached.at,
+            Target::Moment(moment) => moment >= reached,
+        };
+        let run = match is_ahead {
+            true => self.player.head(),
+            false => self.player.seek(target, SLICE).then(|| self.player.cursor())?,
+        };
+        let (head, engine, join) = (self.player.head(), run.engine(), shown_join(&self.sound, look));
+        let (view, totals) = (self.ledger.at(run.moment()), run.totals());
+        let span = [self.sound.run.position().at, self.player.end()].map(|time| time.0 as f64);
+        let scene = timeline::Scene { view, run, join, look, span, series: self.player.series() };
+        let gauge = |node| {
+            let counters = engine.counters(node);
+            let [rows_in, state_rows] = [counters.rows_in, counters.state_rows].map(|sides| sides.iter().sum());
+            Gauge { rows_in, rows_out: counters.rows_out, watermark: engine.watermark(node).into(), state_rows }
+        };
+        let leads = |direction| {
+            Landmark::ALL.into_iter().filter(|it| self.find(view.moment, direction, *it).is_some()).collect()
+        };
+        let (series, moment) = (self.player.series(), if run.ending().is_some() { Moment::END } else { run.moment() });
+        let diagnosis = Diagnosis::of(series, moment, engine, &self.sound.scenario.workload);
+        let frame = Frame {
+            now: run.position().at.0 as f64,
+            span,
+            events: [run.position().events, head.position().events],
+            at_end: target == END || run.ending().is_some(),
+            complete: self.complete,
+            ending: head.problem().cloned(),
+            join,
+            figures: figures::all(view, engine, join, &totals),
+            timeline: scene.timeline(),
+            gauges: (0..run.plan().nodes.len()).map(gauge).collect(),
+            cluster: (look.picture == Picture::Cluster)
+                .then(|| Box::new(cluster::overview(&self.sound, series, run, head))),
+            diagnosis: diagnosis.map(|it| joinlab_protocol::cluster::Diagnosis {
+                kind: it.kind.into(),
+                text: it.sentence(),
+                about: it.about.map(|time| time.0 as f64),
+            }),
+            landmarks: [Direction::Back, Direction::Forward].map(leads),
+            digest: totals.digest,
+        };
+        let query = joinlab_protocol::inspector::Query { join, ..look.inspector.clone() };
+        let playing = look.playing || !self.complete;
+        let answer =
+            self.inspector.answer(Inquiry { query: &query, view, engine, sql: &self.sound.scenario.sql, playing });
+        Some((run.moment(), Reply::Frame(Box::new(frame), Box::new(answer))))
+    }
+}

@@ -1,0 +1,121 @@
+//! Keeps a tuner on the scenario that the user is editing, and tells the page what it finds.
+
+use std::rc::Rc;
+
+use super::view;
+use super::work::Sound;
+use joinlab_analysis::tune::{EVENTS, Size, Study, Tuner};
+use joinlab_core::Message;
+use joinlab_protocol::tune::{Order, SampleSize, Tuning};
+use joinlab_protocol::{Look, Reply};
+use joinlab_scenario::{Scenario, redact};
+use joinlab_views::tuning::Findings;
+
+const SLICE: u64 = 1000;
+/// Slices between two replies.
+const PROGRESS: u32 = 16;
+
+#[derive(Default)]
+pub struct Bench {
+    subject: Option<Subject>,
+    orders: Vec<Order>,
+    /// What the page has.
+    sent: Tuning,
+    slices: u32,
+}
+
+struct Subject {
+    sound: Rc<Sound>,
+    sample: SampleSize,
+    tuner: Result<Tuner, Message>,
+    axes: Vec<String>,
+    /// Whether the page has heard that there is nothing left to do.
+    resting: bool,
+}
+
+impl Bench {
+    pub fn order(&mut self, order: Order) {
+        self.orders.push(order);
+    }
+
+    /// Does one slice. `None` if there was nothing to do.
+    #[inline(never)]
+    pub fn work(&mut self, sound: &Rc<Sound>, look: &Look) -> Option<Vec<Reply>> {
+        let subject = match self.subject.take() {
+            Some(subject) if Rc::ptr_eq(&subject.sound, sound) && subject.sample == look.tune.sample => subject,
+            earlier => {
+                self.slices = 0;
+                Subject::new(sound, look.tune.sample, earlier)
+            }
+        };
+        let subject = self.subject.insert(subject);
+        let ordered = subject.follow(look, std::mem::take(&mut self.orders));
+        if subject.resting && !ordered {
+            return None;
+        }
+        subject.resting = subject.tuner.as_mut().map_or(true, |tuner| tuner.advance(SLICE));
+        let is_due = ordered || subject.resting || self.slices.is_multiple_of(PROGRESS);
+        self.slices += 1;
+        if !is_due {
+            return Some(Vec::new());
+        }
+        let mut findings = match &subject.tuner {
+            Ok(tuner) => tuner.findings().clone(),
+            Err(problem) => Findings { problem: Some(problem.clone()), ..Findings::default() },
+        };
+        let progress = Reply::TuneProgress(findings.progress.take());
+        Some(self.news(findings, &sound.scenario, look).into_iter().chain([progress]).collect())
+    }
+
+    fn news(&mut self, mut findings: Findings, scenario: &Scenario, look: &Look) -> Option<Reply> {
+        let before = &self.sent.findings;
+        let same_dials = findings.dials.iter().map(|it| &it.id).eq(before.dials.iter().map(|it| &it.id));
+        // While a bound that was just dragged is run, the old picture stays under the pointer.
+        let outdated = findings.now.is_none() && findings.problem.is_none() && before.now.is_some() && same_dials;
+        if outdated {
+            let Findings { dials, recommendation, .. } = findings;
+            findings = Findings { dials, recommendation, ..before.clone() };
+            for handle in findings.delays.iter_mut().flat_map(|delays| &mut delays.handles) {
+                handle.dial.value = findings.dials.iter().find(|it| it.id == handle.dial.id).and_then(|it| it.value);
+            }
+        }
+        if (&findings, outdated) == (before, self.sent.outdated) && !self.sent.sql.is_empty() {
+            return None;
+        }
+        let sql = findings.recommendation.as_ref().map_or(&scenario.sql, |it| &it.sql).clone();
+        let reported = Scenario { sql, view: view::of(look, None), ..scenario.clone() };
+        self.sent = Tuning { findings, outdated, sql: redact(&reported.sql), fragment: reported.to_link().ok() };
+        Some(Reply::Tuning(Box::new(self.sent.clone())))
+    }
+}
+
+impl Subject {
+    fn new(sound: &Rc<Sound>, sample: SampleSize, earlier: Option<Self>) -> Self {
+        let size = match sample {
+            SampleSize::Quick => Size::Events(EVENTS / 10),
+            SampleSize::Thorough => Size::Events(EVENTS),
+            SampleSize::AsWritten => Size::AsWritten,
+        };
+        let mut tuner = Study::new(&sound.scenario, sound.run.plan(), size).map(Tuner::new);
+        if let (Ok(tuner), Some(Ok(earlier))) = (&mut tuner, earlier.map(|it| it.tuner)) {
+            tuner.inherit(earlier);
+        }
+        Self { sound: sound.clone(), sample, tuner, axes: Vec::new(), resting: false }
+    }
+
+    /// Passes on what the user wants. Returns whether that is anything new.
+    fn follow(&mut self, look: &Look, orders: Vec<Order>) -> bool {
+        let Ok(tuner) = &mut self.tuner else { return false };
+        let axes = look.tune.axes(&tuner.findings().dials);
+        let turned = axes != self.axes;
+        self.axes = axes;
+        for order in turned.then_some(Order::Resume).iter().chain(&orders) {
+            match order {
+                Order::Recommend => tuner.recommend(&look.tune.goals(&tuner.findings().dials)),
+                Order::Cancel => tuner.cancel(),
+                Order::Resume => tuner.sweep(&self.axes),
+            }
+        }
+        turned || !orders.is_empty()
+    }
+}

@@ -1,0 +1,5 @@
+//! Statistics on millions of events, and fuzzing. `./dev check` leaves out every module that is named `slow`.
+
+mod fuzz;
+mod scale;
+mod tune;
