@@ -4,6 +4,7 @@ use std::{fmt, io};
 
 use super::place::Place;
 use joinlab_core::{Message, msg};
+use joinlab_engine::Failure;
 use joinlab_planner::sql::Diagnostic;
 use joinlab_protocol::text::english;
 
@@ -49,6 +50,12 @@ impl fmt::Display for Error {
 impl From<Box<Message>> for Error {
     fn from(message: Box<Message>) -> Self {
         Self::Message(message)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        failure.into_message().into()
     }
 }
 

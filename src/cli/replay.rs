@@ -10,7 +10,7 @@ use super::input::flink_version;
 use super::recording::{Header, Recording, Step, StepName};
 use super::{Error, Result};
 use joinlab_core::{Map, Row, RowId, Side, msg, text};
-use joinlab_engine::{Engine, What};
+use joinlab_engine::{Engine, ReportKind};
 use joinlab_planner::plan;
 use joinlab_planner::plan::{FlinkVersion, Op, Options, Plan};
 use joinlab_planner::sql::Severity;
@@ -107,11 +107,15 @@ fn replay(plan: Rc<Plan>, case: Case) -> Result<Vec<Step>> {
 }
 
 fn observe(engine: &mut Engine, step: StepName, inputs: &Map<Option<RowId>, Row>) -> Step {
-    let side = engine.drain_reports().filter_map(|report| match report.what {
-        What::SideOutput { side, row } => Some(cells(SIDES[side], inputs.get(&row.origins().next())?)),
+    let reports = engine.reports();
+    let side = reports.records.iter().filter_map(|report| match report.kind {
+        ReportKind::SideOutput { input, row } => {
+            Some(cells(SIDES[input.side()], inputs.get(&reports[row].origins().next())?))
+        }
         _ => None,
     });
     let side = side.collect();
+    engine.clear_reports();
     let out = engine.drain_output().map(|row| cells(&row.kind.to_string(), &row)).collect();
     let watermark = match engine.watermark(engine.plan().nodes.len() - 1) {
         watermark if watermark.is_unset() => None,

@@ -24,7 +24,7 @@ pub use draw::{Draw, mix};
 pub use java::java_bucket;
 pub use maps::{Map, OrderedMap, Set};
 pub use message::{Arg, Message};
-pub use row::{Event, Row, RowId, RowKind, Side, TableId};
+pub use row::{EntryId, Event, Row, RowId, RowKind, Side, TableId};
 pub use stand_in::StandIn;
 pub use stated::{Duration, LONGEST};
 pub use time::{DAY, EventTime, HOUR, MINUTE, Millis, Moment, ProcTime, SECOND, roughly};

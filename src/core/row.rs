@@ -103,6 +103,15 @@ impl RowId {
     }
 }
 
+/// Numbers the rows that reach one operator, which names them by it in its reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EntryId(pub u32);
+
+impl EntryId {
+    /// Of a row that has just been made, or that arrived while reporting was off.
+    pub const NONE: Self = Self(u32::MAX);
+}
+
 /// An immutable, shared row. It dereferences to its values, and only they count for `==` and hashing.
 ///
 /// The ids of the input rows that it was made from follow the values in the same allocation, so lineage costs no
@@ -110,24 +119,32 @@ impl RowId {
 #[derive(Clone)]
 pub struct Row {
     cells: Rc<[Value]>,
-    width: u32,
-    /// How many values lie unseen between the row's own and its ids.
-    dropped: u16,
+    /// How many cells follow the row's values: those that [`without_last`](Self::without_last) hid, and then the ids.
+    trailing: u16,
+    /// How many of them are ids. Each comes from another operator of the plan, and a plan has at most 200.
+    origin_count: u8,
     pub kind: RowKind,
+    /// Its id at the operator that holds it. Like `kind`, it belongs to this handle and not to the shared cells.
+    pub entry: EntryId,
 }
 
 impl Row {
     /// A row as it enters the job.
     pub fn new(kind: RowKind, id: RowId, values: impl IntoIterator<Item = Value>) -> Self {
-        let cells: Rc<[Value]> = values.into_iter().chain([id.to_cell()]).collect();
-        Self { width: cells.len() as u32 - 1, dropped: 0, cells, kind }
+        Self::of_cells(kind, values.into_iter().chain([id.to_cell()]).collect(), 1)
+    }
+
+    #[inline]
+    fn of_cells(kind: RowKind, cells: Rc<[Value]>, origins: usize) -> Self {
+        let origin_count = u8::try_from(origins).expect("a plan joins fewer than 256 inputs");
+        Self { cells, trailing: origin_count.into(), origin_count, kind, entry: EntryId::NONE }
     }
 
     /// A row computed from up to two others, which inherits their origins.
     pub fn derive(kind: RowKind, values: impl Iterator<Item = Value>, parents: [Option<&Row>; 2]) -> Self {
         let [first, second] = parents.map(|parent| parent.map_or(&[][..], Row::origin_cells));
         let cells: Rc<[Value]> = values.chain(first.iter().cloned()).chain(second.iter().cloned()).collect();
-        Self { width: (cells.len() - first.len() - second.len()) as u32, dropped: 0, cells, kind }
+        Self::of_cells(kind, cells, first.len() + second.len())
     }
 
     /// Like [`derive`](Self::derive), for values that are only copied. The `width` columns of the first parent come
@@ -159,12 +176,12 @@ impl Row {
         let (first, second) = ids.split_at_mut(origins[0].len());
         first.iter_mut().zip(origins[0]).for_each(|(cell, id)| id.copy_to(cell));
         second.iter_mut().zip(origins[1]).for_each(|(cell, id)| id.copy_to(cell));
-        Self { cells, width: columns.len() as u32, dropped: 0, kind }
+        Self::of_cells(kind, cells, origins[0].len() + origins[1].len())
     }
 
     /// The row without its last values. It shares its memory with the whole row.
     pub fn without_last(self, count: u16) -> Self {
-        Self { width: self.width - u32::from(count), dropped: self.dropped + count, ..self }
+        Self { trailing: self.trailing + count, ..self }
     }
 
     /// The same values as another kind of change.
@@ -192,7 +209,7 @@ impl Row {
     }
 
     fn origin_cells(&self) -> &[Value] {
-        &self.cells[self.width as usize + usize::from(self.dropped)..]
+        &self.cells[self.cells.len() - usize::from(self.origin_count)..]
     }
 }
 
@@ -200,7 +217,7 @@ impl Deref for Row {
     type Target = [Value];
     #[inline]
     fn deref(&self) -> &[Value] {
-        &self.cells[..self.width as usize]
+        &self.cells[..self.cells.len() - usize::from(self.trailing)]
     }
 }
 

@@ -1,5 +1,6 @@
 //! Flink's `BinaryRowData` layout, which decides how many bytes a row takes and which subtask a key goes to.
 
+use crate::element::InputId;
 use joinlab_core::{DataType, Side, Value};
 use joinlab_planner::plan::{Column, JoinType, Node, Op, Plan, StateLayout, Strategy};
 
@@ -57,20 +58,18 @@ impl EntrySize {
     /// Rows carry their length.
     const LENGTH: u64 = 4;
 
-    pub fn new(plan: &Plan, node: &Node, side: Side) -> Self {
-        let (Some(keys), Some(input)) = (node.op.state_keys(), node.inputs.get(side as usize)) else {
-            return Self::default();
-        };
+    /// Of a row of this input, which the operator keys by these columns.
+    pub fn new(plan: &Plan, node: &Node, input_id: InputId, key: &[usize]) -> Self {
         let mut size = Self { fixed: 1 + u64::from(plan.config.max_parallelism > 128), variable: Vec::new() };
-        let input = &plan.nodes[*input].columns;
+        let input = &plan.nodes[node.inputs[input_id.index()]].columns;
         if let Op::Aggregate(_) = node.op {
-            // An aggregate is booked by its result, which starts with the key.
-            size.add_row(&node.columns, &(0..keys[side].len()).collect::<Vec<_>>());
-            size.fixed += Self::LENGTH + fixed_bytes(node.columns[keys[side].len()..].iter().map(|column| &column.ty));
+            // An aggregate is measured by its result, which starts with the key.
+            size.add_row(&node.columns, &(0..key.len()).collect::<Vec<_>>());
+            size.fixed += Self::LENGTH + fixed_bytes(node.columns[key.len()..].iter().map(|column| &column.ty));
         } else {
-            // A window's rows are one list under their key, which is booked apart.
+            // A window's rows are one list under their key, which is counted apart.
             if !matches!(&node.op, Op::Join(join) if matches!(join.strategy, Strategy::Window { .. })) {
-                size.add_row(input, &keys[side]);
+                size.add_row(input, key);
             }
             size.add_row(input, &(0..input.len()).collect::<Vec<_>>());
         }
@@ -80,6 +79,7 @@ impl EntrySize {
         };
         size.fixed += match &join.strategy {
             Strategy::Regular(regular) => {
+                let side = input_id.side();
                 let counts_partners = join.kind.preserves(side)
                     || matches!((join.kind, side), (JoinType::Semi | JoinType::Anti, Side::Left));
                 let layout = match &regular.layout[side] {
@@ -101,11 +101,9 @@ impl EntrySize {
     }
 
     /// A record that holds a row's key and a time but not the row: a timer, or the head of a window's list.
-    pub fn of_key(plan: &Plan, node: &Node, side: Side) -> Self {
+    pub fn of_key(plan: &Plan, node: &Node, input: InputId, key: &[usize]) -> Self {
         let mut size = Self { fixed: 1 + u64::from(plan.config.max_parallelism > 128) + 8 + 1, variable: Vec::new() };
-        if let (Some(keys), Some(input)) = (node.op.state_keys(), node.inputs.get(side as usize)) {
-            size.add_row(&plan.nodes[*input].columns, &keys[side]);
-        }
+        size.add_row(&plan.nodes[node.inputs[input.index()]].columns, key);
         size
     }
 

@@ -1,29 +1,21 @@
-//! All that an operator may touch: its clocks, its timers, its output, and the books on its state.
+//! All that an operator may touch: its clocks, its timers, its output, its counters and its reports.
+
+use std::rc::Rc;
 
 use jiff::tz::TimeZone;
 
-use super::binary_row::EntrySize;
-use super::database::Database;
-use super::limits::Effort;
-use super::lookup_cache::Caches;
-use super::timers::Timers;
-use super::watermark::Signal;
-use super::{Counters, Removal, Report, Until, What};
-use joinlab_core::{EventTime, ProcTime, Row, Side, Value};
+use crate::binary_row::EntrySize;
+use crate::counters::Counters;
+use crate::database::Database;
+use crate::element::{Element, InputId};
+use crate::failure::Failure;
+use crate::limits::{self, Effort};
+use crate::lookup_cache::Caches;
+use crate::report::{DropReason, Removal, Report, ReportKind, Reporter, Reports, Until};
+use crate::timers::Timers;
+use joinlab_core::{EntryId, EventTime, ProcTime, Row, Value};
 use joinlab_planner::plan::{NodeId, Plan};
 use joinlab_planner::scalar::Scope;
-
-#[derive(Clone, Debug)]
-pub enum Element {
-    Row(Row),
-    Signal(Signal),
-}
-
-impl Element {
-    pub fn row(&self) -> Option<&Row> {
-        if let Self::Row(row) = self { Some(row) } else { None }
-    }
-}
 
 /// A moment on either clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,11 +28,11 @@ pub enum Timer {
 
 /// A processing-time timer on the scheduler's agenda.
 #[derive(Clone)]
-pub struct Alarm {
+pub struct ClockTimer {
     pub node: NodeId,
     pub subtask: usize,
-    /// Whether it only clears away what has outlived its time to live.
-    pub ttl: bool,
+    /// Whether it only removes state whose TTL has ended.
+    pub is_ttl: bool,
     pub key: Value,
 }
 
@@ -49,13 +41,13 @@ pub struct Alarm {
 pub struct Shared {
     pub now: ProcTime,
     pub zone: TimeZone,
-    pub agenda: Timers<Alarm>,
+    pub agenda: Timers<ClockTimer>,
     pub database: Database,
+    /// Without a cluster there is one TaskManager, and these are its caches. A cluster copies them to each of its own.
     pub caches: Caches,
     /// The running task's output, until the scheduler delivers it.
     pub emitted: Vec<Element>,
-    pub reporting: bool,
-    pub reports: Vec<Report>,
+    pub reporter: Reporter,
     pub state_rows: u64,
     pub state_bytes: u64,
     /// Writes to state whose TTL has yet to end.
@@ -71,8 +63,16 @@ pub struct Local {
     pub watermark: EventTime,
     pub timers: Timers<Value>,
     pub counters: Counters,
-    pub sizes: [EntrySize; 2],
-    pub key_sizes: [EntrySize; 2],
+    /// Empty for an operator without keyed state.
+    pub inputs: Rc<[KeyedInput]>,
+}
+
+/// How the rows of one input are keyed, and what they take in state.
+pub struct KeyedInput {
+    pub key: Vec<usize>,
+    pub entry_size: EntrySize,
+    /// Of a record that holds the key but not the row.
+    pub key_size: EntrySize,
 }
 
 pub struct Context<'a> {
@@ -89,8 +89,7 @@ impl Shared {
             database: Database::default(),
             caches: Caches::default(),
             emitted: Vec::new(),
-            reporting: false,
-            reports: Vec::new(),
+            reporter: Reporter::new(plan.nodes.len()),
             state_rows: 0,
             state_bytes: 0,
             deadlines: 0,
@@ -102,8 +101,24 @@ impl Shared {
     pub fn scope<'a>(&'a self, left: &'a [Value], right: &'a [Value]) -> Scope<'a> {
         Scope { left, right, now: self.now, zone: &self.zone }
     }
+
+    #[inline]
+    pub fn check_fan_out(&self) -> Result<(), Failure> {
+        limits::check_fan_out(&self.emitted)
+    }
+
+    #[inline]
+    pub fn count_pair(&mut self) -> Result<(), Failure> {
+        self.effort.count_pair(self.now, &self.emitted)
+    }
+
+    /// The latest time that an operator waits for. State that merely has a TTL is not waited for.
+    pub fn last_timer(&self) -> Option<ProcTime> {
+        self.agenda.iter().filter(|(_, timer)| !timer.is_ttl).map(|(due, _)| ProcTime(due)).max()
+    }
 }
 
+/// Clocks, timers and output.
 impl Context<'_> {
     pub fn now(&self) -> ProcTime {
         self.shared.now
@@ -120,10 +135,10 @@ impl Context<'_> {
         self.shared.emitted.push(Element::Row(row));
     }
 
-    /// Emits a row as it came, and counts it in as well.
+    /// Emits a row as it came, and counts it as input too.
     #[inline]
-    pub fn pass(&mut self, row: Row) {
-        self.local.counters.rows_in[Side::Left] += 1;
+    pub fn forward(&mut self, row: Row) {
+        self.local.counters.rows_in[InputId::FIRST] += 1;
         self.emit(row);
     }
 
@@ -131,64 +146,125 @@ impl Context<'_> {
     pub fn set_timer(&mut self, timer: Timer, key: Value) {
         match timer {
             Timer::Event(time) => self.local.timers.push(time.0, key),
-            Timer::Clock(time) => self.set_alarm(time, false, key),
+            Timer::Clock(time) => self.set_clock_timer(time, false, key),
         }
     }
 
     pub fn set_ttl_timer(&mut self, time: ProcTime, key: Value) {
-        self.set_alarm(time, true, key);
+        self.set_clock_timer(time, true, key);
     }
 
-    fn set_alarm(&mut self, time: ProcTime, ttl: bool, key: Value) {
-        self.shared.agenda.push(time.0, Alarm { node: self.local.node, subtask: self.local.subtask, ttl, key });
+    fn set_clock_timer(&mut self, time: ProcTime, is_ttl: bool, key: Value) {
+        let timer = ClockTimer { node: self.local.node, subtask: self.local.subtask, is_ttl, key };
+        self.shared.agenda.push(time.0, timer);
     }
+}
 
-    /// The closure runs only while reporting is on.
+/// What an operator did with a row. Each call keeps the counters and makes the report.
+///
+/// `row` must be the one that arrived, or a clone of it, since that carries its id.
+impl Context<'_> {
     #[inline]
-    pub fn report(&mut self, what: impl FnOnce() -> What) {
-        if self.shared.reporting {
-            let Local { node, watermark, .. } = *self.local;
-            self.shared.reports.push(Report { node, at: self.shared.now, watermark, what: what() });
+    pub fn is_reporting(&self) -> bool {
+        self.shared.reporter.is_on
+    }
+
+    #[inline]
+    pub fn report(&mut self, entry: EntryId, kind: ReportKind) {
+        self.report_with(entry, |_| kind);
+    }
+
+    /// For a report that points to a row or an answer. The closure runs only while reporting is on.
+    #[inline]
+    pub fn report_with(&mut self, entry: EntryId, kind: impl FnOnce(&mut Reports) -> ReportKind) {
+        if self.is_reporting() {
+            let reports = &mut self.shared.reporter.reports;
+            let kind = kind(reports);
+            reports.records.push(Report { node: self.local.node, at: self.shared.now, entry, kind });
         }
     }
 
-    /// Books a new state entry.
+    /// Gives the row its id. The task has done so already for an operator with keyed state.
     #[inline]
-    pub fn stored(&mut self, side: Side, row: &Row, until: Until) {
-        let bytes = self.local.sizes[side].of(row);
-        self.local.counters.state_rows[side] += 1;
-        self.local.counters.state_bytes[side] += bytes;
+    pub fn arrived(&mut self, input: InputId, row: &mut Row) {
+        if self.is_reporting() {
+            row.entry = self.shared.reporter.next_entry(self.local.node);
+            let watermark = self.watermark();
+            self.report_with(row.entry, |reports| ReportKind::Arrived {
+                input,
+                row: reports.attach_row(row),
+                watermark,
+            });
+        }
+    }
+
+    /// The row has a new state entry.
+    #[inline]
+    pub fn stored(&mut self, input: impl Into<InputId>, row: &Row, until: Until) {
+        let input = input.into();
+        let bytes = self.local.inputs[input.index()].entry_size.of(row);
+        self.local.counters.state_rows[input] += 1;
+        self.local.counters.state_bytes[input] += bytes;
         self.shared.state_rows += 1;
         self.shared.state_bytes += bytes;
-        self.report(|| What::Stored { side, row: row.clone(), until });
+        self.report(row.entry, ReportKind::Stored(until));
     }
 
-    /// Books the end of a state entry.
+    /// The row's state entry is gone.
     #[inline]
-    pub fn removed(&mut self, side: Side, row: &Row, why: Removal) {
-        let bytes = self.local.sizes[side].of(row);
+    pub fn removed(&mut self, input: impl Into<InputId>, row: &Row, why: Removal) {
+        let input = input.into();
+        let bytes = self.local.inputs[input.index()].entry_size.of(row);
         let counters = &mut self.local.counters;
-        counters.state_rows[side] -= 1;
-        counters.state_bytes[side] -= bytes;
-        counters.evicted[side] += u64::from(why == Removal::Evicted);
-        counters.expired[side] += u64::from(why == Removal::Expired);
+        counters.state_rows[input] -= 1;
+        counters.state_bytes[input] -= bytes;
+        match why {
+            Removal::Evicted => counters.evicted[input] += 1,
+            Removal::Expired => counters.expired[input] += 1,
+            Removal::Retracted | Removal::Replaced | Removal::Displaced => {}
+        }
         self.shared.state_rows -= 1;
         self.shared.state_bytes -= bytes;
-        self.report(|| What::Removed { side, row: row.clone(), why });
+        self.report(row.entry, ReportKind::Removed(why));
     }
 
-    /// Books records that Flink keeps for this row's key, such as timers, or with a negative count their end.
+    /// Counts the bytes of records that Flink keeps for this row's key, such as timers. A negative count frees them.
     #[inline]
-    pub fn book_key(&mut self, side: Side, row: &Row, records: i64) {
-        let bytes = self.local.key_sizes[side].of(row) as i64 * records;
-        for total in [&mut self.local.counters.state_bytes[side], &mut self.shared.state_bytes] {
-            *total = total.wrapping_add_signed(bytes);
-        }
+    pub fn count_key_records(&mut self, input: impl Into<InputId>, row: &Row, records: i64) {
+        let input = input.into();
+        let bytes = self.local.inputs[input.index()].key_size.of(row) as i64 * records;
+        let own_bytes = &mut self.local.counters.state_bytes[input];
+        *own_bytes = own_bytes.wrapping_add_signed(bytes);
+        self.shared.state_bytes = self.shared.state_bytes.wrapping_add_signed(bytes);
     }
 
-    pub fn late(&mut self, side: Side, row: &Row, dropped: bool) {
-        self.local.counters.late[side] += 1;
-        self.report(|| What::Late { side, row: row.clone(), dropped });
+    /// A join got this retraction, and held the row that it takes back under the id `stored`, if at all.
+    pub fn retracted(&mut self, input: impl Into<InputId>, row: &Row, stored: Option<EntryId>) {
+        let input = input.into();
+        self.report_with(row.entry, |reports| ReportKind::Retracted { input, row: reports.attach_row(row), stored });
+    }
+
+    /// The row came behind the watermark, and is handled all the same.
+    pub fn late(&mut self, input: impl Into<InputId>, row: &Row) {
+        self.local.counters.late[input] += 1;
+        self.report(row.entry, ReportKind::Late);
+    }
+
+    pub fn dropped_late(&mut self, input: impl Into<InputId>, row: &Row) {
+        self.local.counters.late[input] += 1;
+        self.dropped(row, DropReason::Late(self.watermark()));
+    }
+
+    #[inline]
+    pub fn dropped(&mut self, row: &Row, why: DropReason) {
+        self.report(row.entry, ReportKind::Dropped(why));
+    }
+
+    /// An operator without keyed state drops the row, which has no id yet.
+    #[inline]
+    pub fn filtered(&mut self, mut row: Row) {
+        self.arrived(InputId::FIRST, &mut row);
+        self.dropped(&row, DropReason::Filtered);
     }
 }
 

@@ -7,11 +7,15 @@
 mod binary_row;
 pub mod cluster;
 mod context;
+mod counters;
 mod database;
+mod element;
+mod failure;
 mod instant;
 mod limits;
 mod lookup_cache;
 mod operators;
+mod output;
 mod report;
 mod scheduler;
 mod source;
@@ -23,17 +27,21 @@ mod watermark;
 use std::rc::Rc;
 
 pub use binary_row::row_bytes;
-pub use limits::is_limit;
-pub use report::*;
-
-use cluster::{Checkpoint, Cluster, Restart, Status, Supervisor};
+use cluster::{Checkpoint, Cluster, JobManager, Restart, Status};
 use context::Shared;
+pub use counters::{Counters, PerInput};
+pub use element::InputId;
+pub use failure::{Failure, FailureKind};
 use instant::Instant;
 use joinlab_core::{Event, EventTime, Message, Millis, ProcTime, Row, TableId, Value};
 use joinlab_planner::plan::{Feed, NodeId, Plan};
-use joinlab_planner::scalar::Failure;
-use source::Source;
+use lookup_cache::ExpiringCache;
+pub use lookup_cache::{CacheEntry, LookupAnswer, LookupSource};
+pub use output::Output;
+pub use report::{AnswerRef, DropReason, Partner, Removal, Report, ReportKind, Reports, RowRef, Until};
+pub use state::StateEntry;
 use task::Task;
+pub use watermark::Progress;
 
 #[derive(Clone)]
 pub struct Engine {
@@ -46,7 +54,7 @@ pub struct Engine {
 #[derive(Clone)]
 enum Job {
     Instant(Box<Instant>),
-    Timed(Box<Supervisor>),
+    Timed(Box<JobManager>),
 }
 
 impl Engine {
@@ -63,14 +71,15 @@ impl Engine {
         start: ProcTime,
         seed: u32,
     ) -> Result<Self, Message> {
-        let supervisor = Supervisor::new(plan.clone(), cluster, partitions, start, seed)?;
-        Ok(Self { job: Job::Timed(Box::new(supervisor)), plan, streaming: false })
+        let manager = JobManager::new(plan.clone(), cluster, partitions, start, seed)?;
+        Ok(Self { job: Job::Timed(Box::new(manager)), plan, streaming: false })
     }
 
     pub fn plan(&self) -> &Rc<Plan> {
         &self.plan
     }
 
+    #[inline]
     pub fn now(&self) -> ProcTime {
         self.shared().now
     }
@@ -78,32 +87,43 @@ impl Engine {
     /// Takes one event through the whole job, and then the watermark that it raised. A cluster takes it as far as it
     /// can at that instant.
     pub fn push(&mut self, event: Event) -> Result<(), Failure> {
-        let is_at_rest = |table: TableId| self.plan.tables[table].feed == Feed::Database;
-        let at_rest = is_at_rest(event.table);
-        if !at_rest && !self.streaming {
+        let is_database_write = self.plan.tables[event.table].feed == Feed::Database;
+        if !is_database_write && !self.streaming {
             self.streaming = true;
-            match &mut self.job {
-                Job::Instant(job) => job.close(is_at_rest)?,
-                Job::Timed(job) => job.close(is_at_rest),
-            }
+            self.end_database_scans()?;
         }
         self.advance_to(event.at)?;
-        match &mut self.job {
-            Job::Instant(job) if at_rest => job.scheduler.shared.database.write(event.table, &event.row),
-            Job::Timed(job) if at_rest => job.write(event.table, &event.row),
-            _ => {}
+        if is_database_write {
+            match &mut self.job {
+                Job::Instant(job) => job.scheduler.shared.database.write(event.table, &event.row),
+                Job::Timed(manager) => manager.write_to_database(event.table, &event.row),
+            }
+            if self.streaming {
+                return Ok(());
+            }
         }
         match &mut self.job {
-            _ if at_rest && self.streaming => Ok(()),
             Job::Instant(job) => job.feed(event),
-            Job::Timed(job) => job.feed(event),
+            Job::Timed(manager) => manager.feed(event),
         }
     }
 
+    fn end_database_scans(&mut self) -> Result<(), Failure> {
+        let is_database = |table: TableId| self.plan.tables[table].feed == Feed::Database;
+        match &mut self.job {
+            Job::Instant(job) => job.close(is_database)?,
+            Job::Timed(manager) => manager.close(is_database),
+        }
+        Ok(())
+    }
+
     /// Raises a table's watermarks as this row would, with each partition's lead added, but keeps the row out of the
-    /// job. A sample of the rows can so have the watermarks of them all. A cluster reads only the rows that it is given.
-    pub fn overhear(&mut self, event: &Event, leads: &[Option<Millis>]) -> Result<(), Failure> {
-        if let Job::Instant(job) = &mut self.job { job.overhear(event, leads) } else { Ok(()) }
+    /// job. That gives a run on a sample the watermarks of the full run. A cluster reads only the rows that it is given.
+    pub fn advance_watermarks(&mut self, event: &Event, leads: &[Option<Millis>]) -> Result<(), Failure> {
+        match &mut self.job {
+            Job::Instant(job) => job.advance_watermarks(event, leads),
+            Job::Timed(_) => Ok(()),
+        }
     }
 
     /// Moves the processing clock forward: state expires, timers fire and silent partitions go idle.
@@ -111,7 +131,7 @@ impl Engine {
     pub fn advance_to(&mut self, now: ProcTime) -> Result<(), Failure> {
         match &mut self.job {
             Job::Instant(job) => job.advance_to(now),
-            Job::Timed(job) => job.advance_to(now),
+            Job::Timed(manager) => manager.advance_to(now),
         }
     }
 
@@ -119,41 +139,55 @@ impl Engine {
     pub fn finish(&mut self) -> Result<(), Failure> {
         match &mut self.job {
             Job::Instant(job) => job.finish(),
-            Job::Timed(job) => job.finish(),
+            Job::Timed(manager) => manager.finish(),
         }
     }
 
-    /// The rows that have reached the sink since the last call.
+    /// What has reached the sinks since the last [`drain_output`](Self::drain_output).
+    #[inline]
+    pub fn output(&self) -> &Output {
+        match &self.job {
+            Job::Instant(job) => &job.scheduler.output,
+            Job::Timed(manager) => &manager.sinks.output,
+        }
+    }
+
+    /// Empties the output, and gives its rows.
+    #[inline]
     pub fn drain_output(&mut self) -> std::vec::Drain<'_, Row> {
         match &mut self.job {
-            Job::Instant(job) => job.scheduler.output.drain(..),
-            Job::Timed(job) => job.output.drain(..),
+            Job::Instant(job) => job.scheduler.output.drain(),
+            Job::Timed(manager) => manager.sinks.output.drain(),
         }
     }
 
-    /// When each of those rows reached it. There are no times without a cluster.
-    pub fn take_output_times(&mut self) -> Vec<ProcTime> {
-        if let Job::Timed(job) = &mut self.job { std::mem::take(&mut job.output_times) } else { Vec::new() }
-    }
-
+    /// Rows that arrive while it is off get no id, so a reader of reports needs it on from the start.
     pub fn set_reporting(&mut self, on: bool) {
-        self.shared_mut().reporting = on;
+        self.shared_mut().reporter.is_on = on;
     }
 
-    pub fn drain_reports(&mut self) -> std::vec::Drain<'_, Report> {
-        self.shared_mut().reports.drain(..)
+    /// What operators have reported since the last [`clear_reports`](Self::clear_reports).
+    #[inline]
+    pub fn reports(&self) -> &Reports {
+        &self.shared().reporter.reports
+    }
+
+    #[inline]
+    pub fn clear_reports(&mut self) {
+        self.shared_mut().reporter.reports.clear();
     }
 
     /// The node's totals over its subtasks. A restart takes them back with the state, apart from those of lookups.
     pub fn counters(&self, node: NodeId) -> Counters {
-        let shared = self.shared();
-        let lookups = match &self.job {
-            Job::Instant(_) => {
-                Counters { cached_keys: shared.caches.of(node).map_or(0, |it| it.len() as u64), ..Counters::default() }
-            }
-            Job::Timed(it) => it.job.world.lookups.counters(node, &shared.database),
+        let mut total = match &self.job {
+            Job::Instant(_) => Counters::default(),
+            Job::Timed(manager) => manager.job.lookup_counters(node),
         };
-        self.tasks(node).iter().flat_map(Task::subtask_counters).chain([lookups]).sum()
+        total.cached_keys += self.partial_caches(node).map(|cache| cache.len() as u64).sum::<u64>();
+        for counters in self.tasks(node).iter().flat_map(Task::subtask_counters) {
+            total += counters;
+        }
+        total
     }
 
     /// The state entries of the whole job.
@@ -174,42 +208,43 @@ impl Engine {
         self.shared().effort.pairs
     }
 
-    pub fn subtask_state_rows(&self, node: NodeId) -> Vec<[u64; 2]> {
-        self.tasks(node).iter().flat_map(Task::subtask_counters).map(|counters| counters.state_rows).collect()
+    pub fn subtask_state_rows(&self, node: NodeId) -> Vec<PerInput> {
+        self.tasks(node).iter().flat_map(Task::subtask_counters).map(|counters| counters.state_rows.clone()).collect()
     }
 
     /// The operator's own watermark, at its slowest subtask. An interval join passes on an earlier one.
     pub fn watermark(&self, node: NodeId) -> EventTime {
-        match &self.job {
-            Job::Instant(it) => {
-                it.source_at(node).map_or_else(|| self.tasks(node)[0].progress().watermark, Source::watermark)
-            }
-            Job::Timed(it) => it.job.watermark(node),
-        }
+        let progress = match &self.job {
+            Job::Instant(job) => match job.source_watermarks(node) {
+                Some(source) => source.progress(),
+                None => job.scheduler.tasks[node].progress(),
+            },
+            Job::Timed(manager) => manager.job.progress(node),
+        };
+        progress.watermark
     }
 
     /// A source's partitions, or any other node's inputs.
     pub fn inputs(&self, node: NodeId) -> Vec<Progress> {
         match &self.job {
-            Job::Instant(it) => it.source_at(node).map_or_else(|| self.tasks(node)[0].inputs(), Source::partitions),
-            Job::Timed(it) => it.job.inputs(node),
+            Job::Instant(job) => match job.source_watermarks(node) {
+                Some(source) => source.partitions().to_vec(),
+                None => job.scheduler.tasks[node].inputs().to_vec(),
+            },
+            Job::Timed(manager) => manager.job.inputs(node),
         }
     }
 
-    /// The rows that the node holds, by side and then by the input rows that they came from.
+    /// The rows that the node holds, by input and then by the source rows that they came from.
     pub fn state(&self, node: NodeId) -> Vec<StateEntry> {
         let mut entries: Vec<_> = self.tasks(node).iter().flat_map(|task| task.state(&self.plan.config.zone)).collect();
-        entries.sort_by(|a, b| a.side.cmp(&b.side).then_with(|| a.row.origins().cmp(b.row.origins())));
+        entries.sort_by(|a, b| a.input.cmp(&b.input).then_with(|| a.row.origins().cmp(b.row.origins())));
         entries
     }
 
-    /// A lookup join's cache, most recently used first.
+    /// A lookup join's cache, one TaskManager's after another, and in each the most recently used first.
     pub fn cache(&self, node: NodeId) -> Vec<CacheEntry> {
-        let shared = self.shared();
-        match &self.job {
-            Job::Instant(_) => shared.caches.of(node).map_or_else(Vec::new, |cache| cache.entries(&shared.database)),
-            Job::Timed(it) => it.job.world.lookups.entries(node, &shared.database),
-        }
+        self.partial_caches(node).flat_map(|cache| cache.entries(&self.shared().database)).collect()
     }
 
     /// The rows of a table that the job looks up.
@@ -217,26 +252,35 @@ impl Engine {
         self.shared().database.rows(table)
     }
 
+    /// The node's cache on each TaskManager.
+    fn partial_caches(&self, node: NodeId) -> impl Iterator<Item = &ExpiringCache> {
+        let task_managers = match &self.job {
+            Job::Instant(job) => std::slice::from_ref(&job.scheduler.shared.caches),
+            Job::Timed(manager) => &manager.job.executor.external.lookups.caches,
+        };
+        task_managers.iter().filter_map(move |caches| caches.of(node))
+    }
+
     #[inline]
     fn shared(&self) -> &Shared {
         match &self.job {
-            Job::Instant(it) => &it.scheduler.shared,
-            Job::Timed(it) => &it.job.shared,
+            Job::Instant(job) => &job.scheduler.shared,
+            Job::Timed(manager) => &manager.job.executor.shared,
         }
     }
 
     #[inline]
     fn shared_mut(&mut self) -> &mut Shared {
         match &mut self.job {
-            Job::Instant(it) => &mut it.scheduler.shared,
-            Job::Timed(it) => &mut it.job.shared,
+            Job::Instant(job) => &mut job.scheduler.shared,
+            Job::Timed(manager) => &mut manager.job.executor.shared,
         }
     }
 
     fn tasks(&self, node: NodeId) -> &[Task] {
         match &self.job {
-            Job::Instant(it) => &it.scheduler.tasks[node..=node],
-            Job::Timed(it) => &it.job.tasks[it.job.layout.stations[node].clone()],
+            Job::Instant(job) => &job.scheduler.tasks[node..=node],
+            Job::Timed(manager) => manager.job.executor.tasks_of(node),
         }
     }
 }
@@ -244,42 +288,46 @@ impl Engine {
 /// What only a cluster has.
 impl Engine {
     #[inline]
-    fn supervisor(&self) -> Option<&Supervisor> {
-        if let Job::Timed(supervisor) = &self.job { Some(supervisor) } else { None }
+    fn job_manager(&self) -> Option<&JobManager> {
+        match &self.job {
+            Job::Instant(_) => None,
+            Job::Timed(manager) => Some(manager),
+        }
     }
 
     pub fn is_on_cluster(&self) -> bool {
-        self.supervisor().is_some()
+        self.job_manager().is_some()
     }
 
     /// Whether a failure could still take back what operators have reported.
     pub fn may_restart(&self) -> bool {
-        self.supervisor().is_some_and(Supervisor::may_restart)
+        self.job_manager().is_some_and(JobManager::may_restart)
     }
 
     /// Whether it has done all that it can without another event.
     pub fn is_settled(&self) -> bool {
-        self.supervisor().is_none_or(Supervisor::is_settled)
+        self.job_manager().is_none_or(JobManager::is_settled)
     }
 
     /// Rows that are unread, kept for a replay or uncommitted.
     pub fn rows_in_transit(&self) -> u64 {
-        self.supervisor().map_or(0, Supervisor::rows_in_transit)
+        self.job_manager().map_or(0, JobManager::rows_in_transit)
     }
 
     pub fn status(&self) -> Option<Status> {
-        self.supervisor().map(Supervisor::status)
+        self.job_manager().map(cluster::measure)
     }
 
+    /// The keys that have brought a node the most rows, each with the share that it is sure to have.
     pub fn hot_keys(&self, node: NodeId, count: usize) -> Vec<(Value, f64)> {
-        self.supervisor().map(|it| it.hot_keys(node, count)).unwrap_or_default()
+        self.job_manager().map_or_else(Vec::new, |manager| manager.job.executor.external.hot_keys[node].top(count))
     }
 
     pub fn checkpoints(&self) -> &[Checkpoint] {
-        self.supervisor().map_or(&[], |it| &it.checkpoints)
+        self.job_manager().map_or(&[], |manager| &manager.checkpoints)
     }
 
     pub fn restarts(&self) -> &[Restart] {
-        self.supervisor().map_or(&[], |it| &it.restarts)
+        self.job_manager().map_or(&[], |manager| &manager.restarts)
     }
 }

@@ -1,30 +1,73 @@
-//! Flink's `DefaultLookupCache`, which is a Guava cache: a few segments, each with its own LRU order.
+//! What stands between a lookup join and its database, on both schedulers: Flink's `DefaultLookupCache`.
+//!
+//! That is a Guava cache: a few segments, each with its own LRU order.
 
 use std::cmp::Reverse;
 
 use foldhash::fast::FixedState;
 use lru::LruCache;
 
-use super::CacheEntry;
-use super::binary_row::hash_key;
-use super::database::{Database, Found, IndexId};
+use crate::binary_row::hash_key;
+use crate::counters::Counters;
+use crate::database::{Database, Found, IndexId};
+use crate::timers::Timers;
 use joinlab_core::{DataType, ProcTime, Row, Value};
 use joinlab_planner::plan::{NodeId, PartialCache};
 
-/// A TaskManager has one cache for each distinct lookup, shared by all the joins and subtasks that make it.
-#[derive(Clone, Default)]
-pub struct Caches(pub Vec<LookupCache>);
+/// What a lookup got for its key.
+#[derive(Clone, Debug)]
+pub struct LookupAnswer {
+    pub source: LookupSource,
+    /// Rows of the table, with its stored columns.
+    pub found: Found,
+    /// What the database held, if a cache answered with something else.
+    pub current: Option<Found>,
+}
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LookupSource {
+    /// A cache hit, on an entry written then.
+    Cache(ProcTime),
+    /// A cache miss, or no cache.
+    Database,
+    /// A NULL key asks neither.
+    NullKey,
+}
+
+/// A key in a lookup cache. No rows means a cached miss.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CacheEntry {
+    pub key: Value,
+    pub rows: Vec<Row>,
+    pub written: ProcTime,
+    pub read: ProcTime,
+    pub expires: Option<ProcTime>,
+    /// What the database holds now, if that differs.
+    pub current: Option<Vec<Row>>,
+}
+
+/// One TaskManager's caches. It has one for each distinct lookup, shared by all the joins and subtasks that make it.
+#[derive(Clone, Default)]
+pub struct Caches {
+    caches: Vec<ExpiringCache>,
+    /// The position of each join's cache.
+    users: Vec<(NodeId, CacheId)>,
+}
+
+pub type CacheId = usize;
+
+/// A partial cache, which drops its entries when their time has come.
 #[derive(Clone)]
-pub struct LookupCache {
+pub struct ExpiringCache {
     index: IndexId,
-    nodes: Vec<NodeId>,
     options: PartialCache,
     key_types: Vec<DataType>,
     segments: Vec<Segment>,
+    /// When to check each key next.
+    expiry_checks: Timers<Value>,
     /// Counts uses, to order entries across segments.
     uses: u64,
-    buffer: Vec<u8>,
+    hash_buffer: Vec<u8>,
 }
 
 #[derive(Clone)]
@@ -34,33 +77,71 @@ struct Segment {
 }
 
 #[derive(Clone)]
-pub struct Cached {
-    pub rows: Found,
-    pub written: ProcTime,
+struct Cached {
+    rows: Found,
+    written: ProcTime,
     read: ProcTime,
     last_use: u64,
-    /// When its timer is due.
-    alarm: Option<ProcTime>,
+    /// The one check that is meant for this entry. Others are left over from earlier entries of its key.
+    next_check: Option<ProcTime>,
+}
+
+impl LookupAnswer {
+    pub(crate) fn for_null_key() -> Self {
+        Self { source: LookupSource::NullKey, found: Found::new(), current: None }
+    }
+
+    pub(crate) fn from_database(rows: &[Row]) -> Self {
+        Self { source: LookupSource::Database, found: rows.into(), current: None }
+    }
+
+    /// `current` is what the database would have answered.
+    pub(crate) fn from_cache(found: Found, written: ProcTime, current: &[Row]) -> Self {
+        let is_stale = *found != *current;
+        Self { source: LookupSource::Cache(written), found, current: is_stale.then(|| current.into()) }
+    }
+
+    pub(crate) fn count_as_hit(&self, counters: &mut Counters) {
+        counters.cache_hits += 1;
+        counters.stale += u64::from(self.is_stale());
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.current.is_some()
+    }
 }
 
 impl Caches {
-    /// The position of the cache that this join uses.
-    pub fn open(&mut self, node: NodeId, index: IndexId, options: PartialCache, key_types: Vec<DataType>) -> usize {
-        let existing = self.0.iter().position(|cache| cache.index == index && cache.options == options);
-        let position = existing.unwrap_or_else(|| {
-            self.0.push(LookupCache::new(index, options, key_types));
-            self.0.len() - 1
+    /// The cache that this join uses, which is made if no other join has the same.
+    pub fn open(&mut self, node: NodeId, index: IndexId, options: PartialCache, key_types: Vec<DataType>) -> CacheId {
+        let existing = self.caches.iter().position(|cache| cache.index == index && cache.options == options);
+        let id = existing.unwrap_or_else(|| {
+            self.caches.push(ExpiringCache::new(index, options, key_types));
+            self.caches.len() - 1
         });
-        self.0[position].nodes.push(node);
-        position
+        self.users.push((node, id));
+        id
     }
 
-    pub fn of(&self, node: NodeId) -> Option<&LookupCache> {
-        self.0.iter().find(|cache| cache.nodes.contains(&node))
+    pub fn get_mut(&mut self, id: CacheId) -> &mut ExpiringCache {
+        &mut self.caches[id]
+    }
+
+    /// `None` if the node is no lookup join with a partial cache.
+    pub fn of(&self, node: NodeId) -> Option<&ExpiringCache> {
+        self.users.iter().find(|(user, _)| *user == node).map(|(_, id)| &self.caches[*id])
+    }
+
+    /// A cache expires its entries whenever it is asked. This is for those who only list or count them.
+    #[inline]
+    pub fn expire(&mut self, now: ProcTime) {
+        for cache in &mut self.caches {
+            cache.expire(now);
+        }
     }
 }
 
-impl LookupCache {
+impl ExpiringCache {
     pub fn new(index: IndexId, options: PartialCache, key_types: Vec<DataType>) -> Self {
         let capacity = options.max_rows.unwrap_or(u64::MAX);
         let count = match options.max_rows {
@@ -73,57 +154,57 @@ impl LookupCache {
             capacity: capacity / count + u64::from(n < capacity % count),
         };
         let segments = (0..count).map(segment).collect();
-        Self { index, nodes: Vec::new(), options, key_types, segments, uses: 0, buffer: Vec::new() }
+        Self { index, options, key_types, segments, expiry_checks: Timers::new(), uses: 0, hash_buffer: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
         self.segments.iter().map(|segment| segment.entries.len()).sum()
     }
 
-    /// Guava's choice of segment differs from one JVM to the next, so any even spread is as true as another.
-    fn segment(&mut self, key: &Value) -> &mut Segment {
-        let count = self.segments.len();
-        let hash = if count == 1 { 0 } else { hash_key(key, &self.key_types, &mut self.buffer) };
-        &mut self.segments[hash as usize % count]
-    }
-
-    pub fn get(&mut self, key: &Value, now: ProcTime) -> Option<&Cached> {
-        self.uses += 1;
-        let uses = self.uses;
-        let cached = self.segment(key).entries.get_mut(key)?;
-        (cached.read, cached.last_use) = (now, uses);
-        Some(cached)
-    }
-
-    /// Returns when to call [`expire`](Self::expire) for this key.
-    pub fn put(&mut self, key: &Value, rows: &[Row], now: ProcTime) -> Option<ProcTime> {
-        if rows.is_empty() && !self.options.cache_missing_key {
-            return None;
+    /// Like [`get`](Self::get), and counts the hit or the miss.
+    pub fn ask(
+        &mut self,
+        key: &Value,
+        now: ProcTime,
+        database: &Database,
+        counters: &mut Counters,
+    ) -> Option<LookupAnswer> {
+        let answer = self.get(key, now, database);
+        match &answer {
+            Some(answer) => answer.count_as_hit(counters),
+            None => counters.cache_misses += 1,
         }
-        let mut cached = Cached { rows: rows.into(), written: now, read: now, last_use: self.uses, alarm: None };
-        cached.alarm = cached.expires(&self.options);
-        let alarm = cached.alarm;
+        answer
+    }
+
+    /// The database is read only to tell whether the answer is stale.
+    pub fn get(&mut self, key: &Value, now: ProcTime, database: &Database) -> Option<LookupAnswer> {
+        self.expire(now);
+        self.uses += 1;
+        let (uses, index) = (self.uses, self.index);
+        let cached = self.segment(key).entries.get_mut(key)?;
+        cached.read = now;
+        cached.last_use = uses;
+        Some(LookupAnswer::from_cache(cached.rows.clone(), cached.written, database.query(index, key)))
+    }
+
+    pub fn put(&mut self, key: &Value, rows: &[Row], now: ProcTime) {
+        if rows.is_empty() && !self.options.cache_missing_key {
+            return;
+        }
+        let mut cached = Cached { rows: rows.into(), written: now, read: now, last_use: self.uses, next_check: None };
+        cached.next_check = cached.expires(&self.options);
+        if let Some(time) = cached.next_check {
+            self.expiry_checks.push(time.0, key.clone());
+        }
         let segment = self.segment(key);
         segment.entries.put(key.clone(), cached);
         if segment.entries.len() as u64 > segment.capacity {
             segment.entries.pop_lru();
         }
-        alarm
     }
 
-    /// Drops the key if its time has come. If reads have put that off, returns when to call again.
-    pub fn expire(&mut self, key: &Value, now: ProcTime) -> Option<ProcTime> {
-        let options = self.options;
-        let entries = &mut self.segment(key).entries;
-        let cached = entries.peek_mut(key).filter(|cached| cached.alarm == Some(now))?;
-        cached.alarm = cached.expires(&options).filter(|expires| *expires > now);
-        let again = cached.alarm;
-        if again.is_none() {
-            entries.pop(key);
-        }
-        again
-    }
-
+    /// Its entries, most recently used first.
     pub fn entries(&self, database: &Database) -> Vec<CacheEntry> {
         let mut entries: Vec<_> = self.segments.iter().flat_map(|segment| &segment.entries).collect();
         entries.sort_by_key(|(_, cached)| Reverse(cached.last_use));
@@ -137,11 +218,39 @@ impl LookupCache {
         };
         entries.into_iter().map(describe).collect()
     }
+
+    #[inline]
+    fn expire(&mut self, now: ProcTime) {
+        while let Some((due, key)) = self.expiry_checks.pop_due(now.0) {
+            self.check_expiry(key, ProcTime(due));
+        }
+    }
+
+    /// Drops the key, unless reads have put its end off.
+    fn check_expiry(&mut self, key: Value, due: ProcTime) {
+        let options = self.options;
+        let entries = &mut self.segment(&key).entries;
+        let Some(cached) = entries.peek_mut(&key).filter(|cached| cached.next_check == Some(due)) else { return };
+        cached.next_check = cached.expires(&options).filter(|expires| *expires > due);
+        if let Some(later) = cached.next_check {
+            self.expiry_checks.push(later.0, key);
+        } else {
+            entries.pop(&key);
+        }
+    }
+
+    /// Guava's choice of segment differs from one JVM to the next, so any even spread is as true as another.
+    fn segment(&mut self, key: &Value) -> &mut Segment {
+        let count = self.segments.len();
+        let hash = if count == 1 { 0 } else { hash_key(key, &self.key_types, &mut self.hash_buffer) };
+        &mut self.segments[hash as usize % count]
+    }
 }
 
 impl Cached {
     fn expires(&self, options: &PartialCache) -> Option<ProcTime> {
         let after_write = options.expire_after_write.map(|ttl| self.written + ttl);
-        after_write.into_iter().chain(options.expire_after_access.map(|ttl| self.read + ttl)).min()
+        let after_access = options.expire_after_access.map(|ttl| self.read + ttl);
+        [after_write, after_access].into_iter().flatten().min()
     }
 }

@@ -1,107 +1,78 @@
-//! What operators tell the outside: counters, which are always on, and row-by-row reports, which are not.
+//! What operators did with each row. Reports are made only while reporting is on.
+//!
+//! A row that reaches an operator gets an [`EntryId`], and every later report names the row by that id. The ids of one
+//! operator count up from 0, over all its subtasks, and a restart does not take them back.
 
-use joinlab_core::{EventTime, ProcTime, Row, Side, Value};
+use std::ops::Index;
+
+use crate::element::InputId;
+use crate::lookup_cache::LookupAnswer;
+use joinlab_core::{EntryId, EventTime, ProcTime, Row};
 use joinlab_planner::plan::NodeId;
 
-/// One operator's running totals and current state size. Pairs are by input side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counters {
-    pub rows_in: [u64; 2],
-    pub rows_out: u64,
-    /// `-U` and `-D` rows emitted.
-    pub retractions: u64,
-    /// Pairs emitted as `+I` or `+U`.
-    pub matched: u64,
-    /// Rows emitted with NULLs for a partner.
-    pub padded: u64,
-    /// Rows that came behind the watermark, so that they were dropped or could not be stored.
-    pub late: [u64; 2],
-    /// Rows that a DataStream join sent to its side outputs.
-    pub side_output: u64,
-    /// Rows that a watermark or timer removed.
-    pub evicted: [u64; 2],
-    /// Rows that state TTL removed.
-    pub expired: [u64; 2],
-    pub state_rows: [u64; 2],
-    /// Modelled from Flink's binary row and state layout.
-    pub state_bytes: [u64; 2],
-    pub cache_hits: u64,
-    pub cache_misses: u64,
-    /// Hits that answered differently from the database.
-    pub stale: u64,
-    pub queries: u64,
-    pub cached_keys: u64,
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Report {
     pub node: NodeId,
     pub at: ProcTime,
-    /// The operator's watermark at that moment.
-    pub watermark: EventTime,
-    pub what: What,
+    /// The row that it is about. Reports of checkpoints have [`EntryId::NONE`].
+    pub entry: EntryId,
+    pub kind: ReportKind,
 }
 
-/// Rows are as the operator saw them; [`Row::origins`] names the input rows behind them.
-#[derive(Clone, Debug)]
-pub enum What {
-    /// A row reached a stateful operator or a lookup join. What it caused there follows.
+#[derive(Clone, Copy, Debug)]
+pub enum ReportKind {
+    /// The row reached the operator, whose watermark stood here. A filter reports only the rows that it drops.
     Arrived {
-        side: Side,
-        key: Value,
-        row: Row,
+        input: InputId,
+        row: RowRef,
+        watermark: EventTime,
     },
-    /// A `Calc` dropped the row.
-    Filtered {
-        row: Row,
+    Stored(Until),
+    /// A regular join already held an equal row, and only raised that row's count. From now on, what is reported of
+    /// the row that it held is true of this one too.
+    Merged {
+        into: EntryId,
     },
-    Stored {
-        side: Side,
-        row: Row,
-        until: Until,
+    Removed(Removal),
+    /// The row is a retraction at a join. `stored` is the row that it took back, if the join held one.
+    Retracted {
+        input: InputId,
+        row: RowRef,
+        stored: Option<EntryId>,
     },
-    Removed {
-        side: Side,
-        row: Row,
-        why: Removal,
-    },
-    /// `second` is the side whose row came last.
-    Matched {
-        rows: [Row; 2],
-        second: Side,
-    },
-    Padded {
-        side: Side,
-        row: Row,
-    },
-    /// The row's padding was retracted.
-    Unpadded {
-        side: Side,
-        row: Row,
-    },
-    /// The row came behind the watermark. A window drops it; an interval join lets it probe but does not store it.
-    Late {
-        side: Side,
-        row: Row,
-        dropped: bool,
-    },
-    /// A DataStream join set the row aside, as late or as having timed out.
+    /// A join of more than two inputs reports each partner in turn.
+    Matched(Partner),
+    /// The pair was retracted or overwritten. If the row is a retraction, this is about the row that it took back.
+    Unmatched(Partner),
+    /// It was emitted with NULLs for its partner.
+    Padded,
+    /// That padding was retracted. If the row is a retraction, this is about the row that it took back.
+    Unpadded,
+    /// It came behind the watermark and was not dropped, as an interval join lets a late row probe.
+    Late,
+    Dropped(DropReason),
+    /// It went into a group. The group's state entry then has this row's id, until the next row comes.
+    Aggregated,
+    /// A DataStream join set it aside, as late or as having timed out.
     SideOutput {
-        side: Side,
-        row: Row,
+        input: InputId,
+        row: RowRef,
     },
-    /// `found` are stored rows of the table. `current` is what the database holds, if a hit differed from it.
-    LookedUp {
-        row: Row,
-        source: LookupSource,
-        found: Vec<Row>,
-        current: Option<Vec<Row>>,
-    },
+    LookedUp(AnswerRef),
     /// The checkpoint with this number holds all that was reported before.
-    Checkpointed(u32),
-    Completed(u32),
+    CheckpointBegan(u32),
+    CheckpointCompleted(u32),
     /// The job went back to this checkpoint, or with 0 to its start.
     Restored(u32),
+}
+
+/// The other half of a pair.
+#[derive(Clone, Copy, Debug)]
+pub enum Partner {
+    /// A row that reached the same operator.
+    Entry(EntryId),
+    /// A row that a lookup found.
+    Database(RowRef),
 }
 
 /// When a stored row will go.
@@ -117,77 +88,101 @@ pub enum Until {
     Clock(ProcTime),
 }
 
+/// Why a row left state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Removal {
     /// The watermark or clock passed it.
     Evicted,
+    /// Its TTL ended.
     Expired,
     Retracted,
-    /// A newer row with the same key took its place.
+    /// An update to its key took its place.
     Replaced,
+    /// A row that ranks better took its place.
+    Displaced,
 }
 
+/// Why an operator turned a row away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LookupSource {
-    /// A cache hit, on an entry written then.
-    Cache(ProcTime),
-    /// A cache miss, or no cache.
-    Database,
-    /// A NULL key asks neither.
-    NullKey,
+pub enum DropReason {
+    Filtered,
+    /// It came behind this watermark.
+    Late(EventTime),
+    /// Its key already has a better row, or the same one.
+    Duplicate,
 }
 
-/// A row that an operator holds now.
-#[derive(Clone, Debug, PartialEq)]
-pub struct StateEntry {
-    pub subtask: u32,
-    pub side: Side,
-    pub key: Value,
-    pub row: Row,
-    /// Equal rows share one entry in a regular join.
-    pub copies: u32,
-    pub until: Until,
+/// A place among the rows of the [`Reports`] that the report came in.
+#[derive(Clone, Copy, Debug)]
+pub struct RowRef(u32);
+
+/// A place among the lookup answers of the [`Reports`] that the report came in.
+#[derive(Clone, Copy, Debug)]
+pub struct AnswerRef(u32);
+
+/// Reports in the order in which they were made, with the rows and answers that they point to.
+#[derive(Clone, Debug, Default)]
+pub struct Reports {
+    pub records: Vec<Report>,
+    rows: Vec<Row>,
+    answers: Vec<LookupAnswer>,
 }
 
-/// A key in a lookup cache. No rows means a cached miss.
-#[derive(Clone, Debug, PartialEq)]
-pub struct CacheEntry {
-    pub key: Value,
-    pub rows: Vec<Row>,
-    pub written: ProcTime,
-    pub read: ProcTime,
-    pub expires: Option<ProcTime>,
-    /// What the database holds now, if that differs.
-    pub current: Option<Vec<Row>>,
+impl Reports {
+    pub(crate) fn attach_row(&mut self, row: &Row) -> RowRef {
+        self.rows.push(row.clone());
+        RowRef(self.rows.len() as u32 - 1)
+    }
+
+    pub(crate) fn attach_answer(&mut self, answer: &LookupAnswer) -> AnswerRef {
+        self.answers.push(answer.clone());
+        AnswerRef(self.answers.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.records.clear();
+        self.rows.clear();
+        self.answers.clear();
+    }
 }
 
-/// One partition of a source, or one input of a join.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Progress {
-    pub watermark: EventTime,
-    pub idle: bool,
+impl Index<RowRef> for Reports {
+    type Output = Row;
+
+    #[inline]
+    fn index(&self, row: RowRef) -> &Row {
+        &self.rows[row.0 as usize]
+    }
 }
 
-impl std::iter::Sum for Counters {
-    fn sum<I: Iterator<Item = Self>>(subtasks: I) -> Self {
-        let both = |a: [u64; 2], b: [u64; 2]| [a[0] + b[0], a[1] + b[1]];
-        subtasks.fold(Self::default(), |a, b| Self {
-            rows_in: both(a.rows_in, b.rows_in),
-            rows_out: a.rows_out + b.rows_out,
-            retractions: a.retractions + b.retractions,
-            matched: a.matched + b.matched,
-            padded: a.padded + b.padded,
-            late: both(a.late, b.late),
-            side_output: a.side_output + b.side_output,
-            evicted: both(a.evicted, b.evicted),
-            expired: both(a.expired, b.expired),
-            state_rows: both(a.state_rows, b.state_rows),
-            state_bytes: both(a.state_bytes, b.state_bytes),
-            cache_hits: a.cache_hits + b.cache_hits,
-            cache_misses: a.cache_misses + b.cache_misses,
-            stale: a.stale + b.stale,
-            queries: a.queries + b.queries,
-            cached_keys: a.cached_keys + b.cached_keys,
-        })
+impl Index<AnswerRef> for Reports {
+    type Output = LookupAnswer;
+
+    fn index(&self, answer: AnswerRef) -> &LookupAnswer {
+        &self.answers[answer.0 as usize]
+    }
+}
+
+/// Hands out ids, and collects the reports of the whole job.
+#[derive(Clone, Default)]
+pub struct Reporter {
+    pub is_on: bool,
+    pub reports: Reports,
+    /// By node: how many rows have arrived while reporting was on.
+    arrivals: Vec<u32>,
+}
+
+impl Reporter {
+    pub fn new(nodes: usize) -> Self {
+        Self { is_on: false, reports: Reports::default(), arrivals: vec![0; nodes] }
+    }
+
+    /// Once the ids have run out, every row gets [`EntryId::NONE`].
+    #[inline]
+    pub fn next_entry(&mut self, node: NodeId) -> EntryId {
+        let number = self.arrivals[node];
+        self.arrivals[node] = number.saturating_add(1);
+        EntryId(number)
     }
 }

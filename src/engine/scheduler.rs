@@ -3,23 +3,23 @@
 //! With no service time, whatever a source sends is done at that same instant, so the channels are drained inline in
 //! plan order. Only what waits for the clock goes on the agenda.
 
-use super::context::{Element, Shared};
-use super::task::Task;
-use super::watermark::Signal;
+use crate::context::Shared;
+use crate::element::{Element, InputId, Signal};
+use crate::failure::Failure;
+use crate::output::Output;
+use crate::task::Task;
 use joinlab_core::{ProcTime, Row};
 use joinlab_planner::plan::{NodeId, Plan};
-use joinlab_planner::scalar::Failure;
 
 #[derive(Clone)]
 pub struct Scheduler {
     pub tasks: Vec<Task>,
     pub shared: Shared,
-    /// What the sink has received.
-    pub output: Vec<Row>,
-    /// For each node, its readers and which of their inputs it is.
-    readers: Vec<Vec<(NodeId, usize)>>,
+    pub output: Output,
+    /// For each node, its readers and which of their inputs it is. A node without readers is a sink.
+    readers: Vec<Vec<(NodeId, InputId)>>,
     /// For each node, what waits on its inputs.
-    channels: Vec<Vec<(usize, Element)>>,
+    channels: Vec<Vec<(InputId, Element)>>,
     /// What a task has emitted, while its only reader takes it.
     passing: Vec<Element>,
 }
@@ -29,13 +29,15 @@ impl Scheduler {
         let mut shared = Shared::new(plan);
         let mut readers = vec![Vec::new(); plan.nodes.len()];
         for (id, node) in plan.nodes.iter().enumerate() {
-            node.inputs.iter().enumerate().for_each(|(input, from)| readers[*from].push((id, input)));
+            for (input, from) in node.inputs.iter().enumerate() {
+                readers[*from].push((id, InputId::new(input)));
+            }
         }
         let tasks = (0..plan.nodes.len()).map(|node| Task::new(plan, node, &mut shared)).collect();
         Self {
             tasks,
             shared,
-            output: Vec::new(),
+            output: Output::default(),
             readers,
             channels: vec![Vec::new(); plan.nodes.len()],
             passing: Vec::new(),
@@ -43,7 +45,7 @@ impl Scheduler {
     }
 
     pub fn send_row(&mut self, source: NodeId, row: Row) -> Result<(), Failure> {
-        self.tasks[source].context(&mut self.shared).pass(row);
+        self.tasks[source].context(&mut self.shared).forward(row);
         self.drain(source)
     }
 
@@ -55,24 +57,24 @@ impl Scheduler {
     /// Fires what is due by `now`, each at its own time. The clock never goes back.
     #[inline]
     pub fn advance_to(&mut self, now: ProcTime) -> Result<(), Failure> {
-        while let Some((due, alarm)) = self.shared.agenda.pop_due(now.0) {
+        while let Some((due, timer)) = self.shared.agenda.pop_due(now.0) {
             let due = ProcTime(due);
             self.shared.now = self.shared.now.max(due);
-            let node = alarm.node;
-            self.tasks[node].ring(due, alarm, &mut self.shared)?;
+            let node = timer.node;
+            self.tasks[node].fire(due, timer, &mut self.shared)?;
             self.drain(node)?;
         }
         self.shared.now = self.shared.now.max(now);
+        self.shared.caches.expire(self.shared.now);
         Ok(())
     }
 
-    /// Runs the clock until no operator waits for it. State that merely has a TTL is not waited for.
+    /// Runs the clock until no operator waits for it.
     pub fn run_out_timers(&mut self) -> Result<(), Failure> {
-        loop {
-            let timers = self.shared.agenda.iter().filter(|(_, alarm)| !alarm.ttl);
-            let Some(last) = timers.map(|(due, _)| due).max() else { return Ok(()) };
-            self.advance_to(ProcTime(last))?;
+        while let Some(last) = self.shared.last_timer() {
+            self.advance_to(last)?;
         }
+        Ok(())
     }
 
     /// Delivers what `from` has just emitted, and all that follows from it.
@@ -82,7 +84,7 @@ impl Scheduler {
             if self.shared.emitted.is_empty() {
                 return Ok(());
             }
-            if !self.tasks[reader].lets_through(&self.shared.emitted) {
+            if !self.tasks[reader].try_forward(&self.shared.emitted) {
                 std::mem::swap(&mut self.passing, &mut self.shared.emitted);
                 for element in self.passing.drain(..) {
                     self.tasks[reader].receive(input, element, &mut self.shared)?;
@@ -103,15 +105,18 @@ impl Scheduler {
         Ok(())
     }
 
+    /// Moves what `from` has emitted into its readers' channels or, from a sink, to the output.
     #[inline]
     fn deliver(&mut self, from: NodeId) {
         for element in self.shared.emitted.drain(..) {
             match (self.readers[from].split_last(), element) {
-                (Some((&(last, input), others)), element) => {
-                    others.iter().for_each(|&(reader, input)| self.channels[reader].push((input, element.clone())));
-                    self.channels[last].push((input, element));
+                (Some((&(last, last_input), others)), element) => {
+                    for &(reader, input) in others {
+                        self.channels[reader].push((input, element.clone()));
+                    }
+                    self.channels[last].push((last_input, element));
                 }
-                (None, Element::Row(row)) => self.output.push(row),
+                (None, Element::Row(row)) => self.output.push(from, row),
                 (None, Element::Signal(_)) => {}
             }
         }

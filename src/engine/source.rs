@@ -1,123 +1,153 @@
-//! A table's reader: one watermark generator for each partition, and the idle timeout.
+//! A source subtask's watermarks and idleness, on both schedulers: Flink's `WatermarkOutputMultiplexer`, with one
+//! `WatermarksWithIdleness` for each partition.
+//!
+//! The scheduler decides when to emit watermarks and when to check for idleness. After either, it sends on what
+//! [`SourceWatermarks::next_signal`] gives.
 
 use std::rc::Rc;
 
-use super::Progress;
-use super::scheduler::Scheduler;
-use super::watermark::{Combined, Signal};
-use joinlab_core::{Event, EventTime, Millis, ProcTime, Row, TableId, msg};
-use joinlab_planner::plan::{NodeId, Plan, Watermark};
-use joinlab_planner::scalar::Failure;
+use crate::context::Shared;
+use crate::element::Signal;
+use crate::failure::Failure;
+use crate::watermark::{Combined, Progress};
+use joinlab_core::{EventTime, ProcTime, Row, TableId};
+use joinlab_planner::plan::{Plan, Watermark};
 
 #[derive(Clone)]
-pub struct Source {
-    pub node: NodeId,
-    pub table: TableId,
+pub struct SourceWatermarks {
     declared: Option<Rc<Watermark>>,
-    partitions: Combined,
-    /// When each partition last had a row; empty until the clock is first read.
-    last_row: Vec<ProcTime>,
-    /// No partition can go idle until after this.
-    quiet_until: ProcTime,
-    /// What downstream was last told. It stays idle until the watermark rises, even if rows flow again.
-    idle: bool,
+    generators: Vec<Generator>,
+    /// What each partition has emitted, and what that comes to.
+    combined: Combined,
+    /// What the next operators were last told.
+    sent: Progress,
 }
 
-impl Source {
-    pub fn new(plan: &Plan, node: NodeId, table: TableId, partitions: u32) -> Self {
+/// One partition's watermark generator.
+#[derive(Clone)]
+struct Generator {
+    /// What it would emit now.
+    highest: EventTime,
+    last_row: ProcTime,
+}
+
+impl SourceWatermarks {
+    pub fn new(plan: &Plan, table: TableId, partitions: usize) -> Self {
         Self {
-            node,
-            table,
             declared: plan.tables[table].watermark.clone().map(Rc::new),
-            partitions: Combined::new(partitions.max(1) as usize, plan.config.flink),
-            last_row: Vec::new(),
-            quiet_until: ProcTime(i64::MIN),
-            idle: false,
+            generators: vec![Generator { highest: EventTime::MIN, last_row: ProcTime::default() }; partitions],
+            combined: Combined::new(partitions, plan.config.flink),
+            sent: Progress::START,
         }
     }
 
-    pub fn watermark(&self) -> EventTime {
-        self.partitions.output.watermark
+    /// Whether the table has a `WATERMARK` clause.
+    pub fn is_declared(&self) -> bool {
+        self.declared.is_some()
     }
 
-    pub fn partitions(&self) -> Vec<Progress> {
-        self.partitions.members.clone()
+    pub fn progress(&self) -> Progress {
+        self.combined.output
     }
 
-    /// Sends the row through the job, then the watermark that it raised.
-    pub fn read(&mut self, event: Event, job: &mut Scheduler) -> Result<(), Failure> {
-        let (partition, partitions) = (event.partition as usize, self.partitions.members.len());
-        if partition >= partitions {
-            return Err(Box::new(msg!("engine-no-partition", partition = partition, partitions = partitions)));
-        }
-        let Some(declared) = &self.declared else { return job.send_row(self.node, event.row) };
-        let watermark = declared.of(&job.shared.scope(&event.row, &[]))?;
-        self.note_row(partition, job.shared.now);
-        job.send_row(self.node, event.row)?;
-        self.raise(partition, watermark.unwrap_or(EventTime::MIN), job)
+    pub fn partitions(&self) -> &[Progress] {
+        &self.combined.members
     }
 
-    pub fn overhear(&mut self, row: &Row, leads: &[Option<Millis>], job: &mut Scheduler) -> Result<(), Failure> {
-        let Some(declared) = &self.declared else { return Ok(()) };
-        let Some(watermark) = declared.of(&job.shared.scope(row, &[]))? else { return Ok(()) };
-        for (partition, lead) in leads.iter().enumerate().filter_map(|(partition, lead)| Some((partition, (*lead)?))) {
-            self.note_row(partition, job.shared.now);
-            self.partitions.note(partition, Signal::Watermark(watermark + lead));
-        }
-        self.combine(job)
-    }
-
-    fn note_row(&mut self, partition: usize, now: ProcTime) {
-        let timeout = self.declared.as_ref().and_then(|declared| declared.idle_timeout);
-        if let (Some(last_row), Some(timeout)) = (self.last_row.get_mut(partition), timeout) {
-            *last_row = now;
-            self.quiet_until = self.quiet_until.min(now + timeout);
+    /// Starts each partition's idle timeout.
+    pub fn open(&mut self, now: ProcTime) {
+        for generator in &mut self.generators {
+            generator.last_row = now;
         }
     }
 
-    /// Marks the partitions that have been silent for longer than the timeout.
-    pub fn check_idleness(&mut self, job: &mut Scheduler) -> Result<(), Failure> {
-        let now = job.shared.now;
-        if now <= self.quiet_until {
-            return Ok(());
+    #[inline]
+    pub fn watermark_of(&self, row: &Row, shared: &Shared) -> Result<Option<EventTime>, Failure> {
+        let Some(declared) = &self.declared else { return Ok(None) };
+        Ok(declared.of(&shared.scope(row, &[]))?)
+    }
+
+    /// Notes a row with this watermark. An idle partition counts again at once.
+    #[inline]
+    pub fn on_row(&mut self, partition: usize, watermark: Option<EventTime>, now: ProcTime) {
+        let generator = &mut self.generators[partition];
+        generator.last_row = now;
+        generator.highest = generator.highest.max(watermark.unwrap_or(EventTime::MIN));
+        self.combined.note(partition, Signal::Idle(false));
+    }
+
+    /// The partition has no more rows, so its next watermark is the maximum.
+    pub fn end(&mut self, partition: usize) {
+        self.generators[partition].highest = EventTime::MAX;
+    }
+
+    pub fn has_ended(&self, partition: usize) -> bool {
+        self.generators[partition].highest == EventTime::MAX
+    }
+
+    /// Emits one partition's watermark, as Flink does right after a row.
+    #[inline]
+    pub fn emit(&mut self, partition: usize) {
+        let watermark = self.generators[partition].highest;
+        let has_risen = self.combined.note(partition, Signal::Watermark(watermark));
+        if has_risen && watermark > self.combined.output.watermark {
+            self.combine();
         }
-        self.quiet_until = ProcTime(i64::MAX);
-        let Some(timeout) = self.declared.as_ref().and_then(|declared| declared.idle_timeout) else { return Ok(()) };
-        self.last_row.resize(self.partitions.members.len(), now);
-        for partition in 0..self.last_row.len() {
-            let deadline = self.last_row[partition] + timeout;
-            if now <= deadline {
-                self.quiet_until = self.quiet_until.min(deadline);
-            } else if !self.partitions.members[partition].idle {
-                self.partitions.note(partition, Signal::Idle(true));
-                self.combine(job)?;
+    }
+
+    /// Emits each partition's watermark that has risen, as Flink does periodically.
+    pub fn emit_all(&mut self) {
+        for (partition, generator) in self.generators.iter().enumerate() {
+            if generator.highest > self.combined.members[partition].watermark {
+                self.combined.note(partition, Signal::Watermark(generator.highest));
             }
         }
-        Ok(())
+        self.combine();
     }
 
-    pub fn end(&mut self, job: &mut Scheduler) -> Result<(), Failure> {
-        (0..self.partitions.members.len()).try_for_each(|partition| self.raise(partition, EventTime::MAX, job))
+    /// The first time at which the partition is idle, unless a row comes. `None` if it is idle now, or cannot become so.
+    ///
+    /// Flink's `IdlenessTimer` asks for a silence longer than the timeout, so a row at exactly the timeout is in time.
+    #[inline]
+    pub fn idle_from(&self, partition: usize) -> Option<ProcTime> {
+        let timeout = self.declared.as_ref()?.idle_timeout?;
+        let is_active = !self.combined.members[partition].idle && !self.has_ended(partition);
+        is_active.then(|| self.generators[partition].last_row + timeout + 1)
     }
 
-    fn raise(&mut self, partition: usize, watermark: EventTime, job: &mut Scheduler) -> Result<(), Failure> {
-        let rose = self.partitions.note(partition, Signal::Watermark(watermark));
-        if rose && watermark > self.watermark() { self.combine(job) } else { Ok(()) }
-    }
-
-    fn combine(&mut self, job: &mut Scheduler) -> Result<(), Failure> {
-        if let Some(watermark) = self.partitions.update() {
-            self.announce_idle(false, job)?;
-            job.send_signal(self.node, Signal::Watermark(watermark))?;
+    /// Marks the partition idle if its time has come, and returns whether it did. Call [`combine`](Self::combine) next.
+    pub fn check_idleness(&mut self, partition: usize, now: ProcTime) -> bool {
+        if self.idle_from(partition).is_none_or(|time| now < time) {
+            return false;
         }
-        if self.partitions.output.idle { self.announce_idle(true, job) } else { Ok(()) }
+        // Flink starts the timeout only at a periodic emit, so the last row's watermark is always out by now.
+        self.combined.note(partition, Signal::Watermark(self.generators[partition].highest));
+        self.combined.note(partition, Signal::Idle(true));
+        true
     }
 
-    fn announce_idle(&mut self, idle: bool, job: &mut Scheduler) -> Result<(), Failure> {
-        if std::mem::replace(&mut self.idle, idle) == idle {
-            Ok(())
+    #[inline]
+    pub fn combine(&mut self) {
+        self.combined.update();
+    }
+
+    /// The next thing to tell the operators downstream. To them the source stays idle until its watermark rises, even
+    /// if rows flow again.
+    #[inline]
+    pub fn next_signal(&mut self) -> Option<Signal> {
+        let Progress { watermark, idle } = self.combined.output;
+        let has_risen = watermark > self.sent.watermark;
+        if has_risen && self.sent.idle {
+            self.sent.idle = false;
+            Some(Signal::Idle(false))
+        } else if has_risen {
+            self.sent.watermark = watermark;
+            Some(Signal::Watermark(watermark))
+        } else if idle && !self.sent.idle {
+            self.sent.idle = true;
+            Some(Signal::Idle(true))
         } else {
-            job.send_signal(self.node, Signal::Idle(idle))
+            None
         }
     }
 }

@@ -1,16 +1,18 @@
 //! Flink's two ways of making one watermark out of several. They differ in how an idle member comes back.
 
-use super::Progress;
+use crate::element::Signal;
 use joinlab_core::EventTime;
 use joinlab_planner::plan::FlinkVersion;
 
-const START: Progress = Progress { watermark: EventTime::MIN, idle: false };
+/// How far one stream has come: a partition of a source, or an input of an operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    pub watermark: EventTime,
+    pub idle: bool,
+}
 
-/// What travels down a channel between rows.
-#[derive(Clone, Copy, Debug)]
-pub enum Signal {
-    Watermark(EventTime),
-    Idle(bool),
+impl Progress {
+    pub(crate) const START: Self = Self { watermark: EventTime::MIN, idle: false };
 }
 
 /// Flink's `CombinedWatermarkStatus`: a source's partitions, or a join's inputs. A member counts as soon as it resumes.
@@ -24,10 +26,15 @@ pub struct Combined {
 
 impl Combined {
     pub fn new(members: usize, flink: FlinkVersion) -> Self {
-        Self { members: vec![START; members], output: START, flush_when_idle: flink != FlinkVersion::V1_20 }
+        Self {
+            members: vec![Progress::START; members],
+            output: Progress::START,
+            flush_when_idle: flink != FlinkVersion::V1_20,
+        }
     }
 
     /// Notes a member's signal. Returns whether that member's watermark rose.
+    #[inline]
     pub fn note(&mut self, member: usize, signal: Signal) -> bool {
         let member = &mut self.members[member];
         let before = member.watermark;
@@ -59,7 +66,7 @@ pub struct Valve {
 
 impl Valve {
     pub fn new(channels: usize) -> Self {
-        Self { channels: vec![START; channels], aligned: vec![true; channels], output: START }
+        Self { channels: vec![Progress::START; channels], aligned: vec![true; channels], output: Progress::START }
     }
 
     /// Notes a channel's signal and moves `output` accordingly.

@@ -1,7 +1,7 @@
 //! The charts that suit a plan, from the samples that its run has left.
 
 use joinlab_core::{Message, SECOND, Side, msg};
-use joinlab_engine::Counters;
+use joinlab_engine::{Counters, PerInput};
 use joinlab_planner::plan::{NodeId, Op, Plan};
 use joinlab_protocol::{Chart, Watermark};
 use joinlab_scenario::run::{Percentiles, Sample};
@@ -24,9 +24,9 @@ pub fn all(plan: &Plan, samples: &[Sample]) -> Vec<Chart> {
     let series = Series { plan, samples };
     let lookups: Vec<_> = plan.joins().filter(|(_, join)| join.lookup().is_some()).map(|(node, _)| node).collect();
     let removals = [
-        series.total(msg!("chart-evicted"), |it| it.evicted.iter().sum()),
-        series.total(msg!("chart-expired"), |it| it.expired.iter().sum()),
-        series.total(msg!("chart-late"), |it| it.late.iter().sum()),
+        series.total(msg!("chart-evicted"), |it| it.evicted.total()),
+        series.total(msg!("chart-expired"), |it| it.expired.total()),
+        series.total(msg!("chart-late"), |it| it.late.total()),
     ];
     let cache = vec![
         series.total(msg!("chart-hits"), |it| it.cache_hits),
@@ -34,13 +34,13 @@ pub fn all(plan: &Plan, samples: &[Sample]) -> Vec<Chart> {
         series.total(msg!("chart-stale"), |it| it.stale),
     ];
     let charts = [
-        ("state-rows", msg!("chart-state-rows"), Unit::Count, series.state(|it| it.state_rows)),
+        ("state-rows", msg!("chart-state-rows"), Unit::Count, series.state(|it| &it.state_rows)),
         ("output", msg!("chart-output"), Unit::Count, series.output()),
         ("cache", msg!("chart-cache"), Unit::Count, if lookups.is_empty() { Vec::new() } else { cache }),
         ("queries", msg!("chart-queries"), Unit::PerSecond, lookups.iter().map(|node| series.queries(*node)).collect()),
         ("watermark-lag", msg!("chart-watermark-lag"), Unit::Duration, series.lags()),
         ("latency", msg!("chart-latency"), Unit::Duration, series.latencies()),
-        ("state-bytes", msg!("chart-state-bytes"), Unit::Bytes, series.state(|it| it.state_bytes)),
+        ("state-bytes", msg!("chart-state-bytes"), Unit::Bytes, series.state(|it| &it.state_bytes)),
         ("removals", msg!("chart-removals"), Unit::Count, removals.into_iter().filter(leaves_zero).collect()),
     ];
     let times: Vec<_> = samples.iter().map(|sample| sample.moment.at.0 as f64).collect();
@@ -78,7 +78,7 @@ impl Series<'_> {
         }
     }
 
-    fn state(&self, size: fn(&Counters) -> [u64; 2]) -> Vec<Line> {
+    fn state(&self, size: fn(&Counters) -> &PerInput) -> Vec<Line> {
         let lines = self.plan.nodes.iter().enumerate().flat_map(|(node, it)| {
             Side::BOTH.map(|side| {
                 let name = match &it.op {
@@ -93,7 +93,7 @@ impl Series<'_> {
 
     fn output(&self) -> Vec<Line> {
         let Some((node, _)) = self.plan.joins().last() else {
-            return vec![self.counter(msg!("chart-rows"), self.plan.nodes.len() - 1, |it| it.rows_in[0])];
+            return vec![self.counter(msg!("chart-rows"), self.plan.nodes.len() - 1, |it| it.rows_in.total())];
         };
         let last = self.plan.sink().inputs[0];
         vec![

@@ -6,7 +6,7 @@ use super::inspector::{Inquiry, Inspector};
 use super::work::Sound;
 use super::{charts, cluster, figures, timeline};
 use joinlab_analysis::diagnosis::Diagnosis;
-use joinlab_analysis::{Ledger, Sample};
+use joinlab_analysis::{Recorder, Recording};
 use joinlab_core::{Moment, ProcTime};
 use joinlab_planner::plan::NodeId;
 use joinlab_protocol::{Direction, Frame, Gauge, Look, Picture, Reply, Seek};
@@ -24,8 +24,7 @@ const PATIENCE: u32 = 400;
 
 pub struct Simulation {
     pub sound: Rc<Sound>,
-    player: Player,
-    ledger: Ledger,
+    recorder: Recorder<Player>,
     inspector: Inspector,
     slices: u32,
     complete: bool,
@@ -37,16 +36,8 @@ fn shown_join(sound: &Sound, look: &Look) -> Option<NodeId> {
 
 impl Simulation {
     pub fn new(sound: Rc<Sound>, look: &Look) -> Self {
-        let sample = Sample::for_events(sound.run.estimated_events(), shown_join(&sound, look));
-        Self::with_sample(sound, sample)
-    }
-
-    fn with_sample(sound: Rc<Sound>, sample: Sample) -> Self {
-        let mut run = sound.run.clone();
-        run.set_reporting(true);
         Self {
-            player: Player::new(run),
-            ledger: Ledger::for_run(&sound.run, sample),
+            recorder: Recorder::seekable(sound.run.clone(), shown_join(&sound, look)),
             inspector: Inspector::default(),
             slices: 0,
             complete: false,
@@ -56,7 +47,7 @@ impl Simulation {
 
     /// Starts again if the rows were sampled by another join's key than that of the one in sight.
     pub fn cover(&mut self, look: &Look) {
-        let (ledger, join) = (&self.ledger, shown_join(&self.sound, look));
+        let (ledger, join) = (self.recorder.ledger(), shown_join(&self.sound, look));
         if join.is_some_and(|node| !ledger.covers(node)) && ledger.sample().join != join {
             *self = Self::new(self.sound.clone(), look);
         }
@@ -73,19 +64,20 @@ impl Simulation {
     /// Computes one more slice, and says what the page should hear of it.
     pub fn advance(&mut self) -> Vec<Reply> {
         self.slices += 1;
-        self.complete = self.player.compute(SLICE, &mut |step| self.ledger.record(&step));
-        if let Some(sample) = self.ledger.coarser(self.player.head().progress()) {
-            *self = Self { slices: self.slices, ..Self::with_sample(self.sound.clone(), sample) };
+        let recording = self.recorder.advance_observed(SLICE, |_| {});
+        self.complete = recording == Recording::Finished;
+        if recording == Recording::Restarted {
+            self.inspector = Inspector::default();
         }
-        let progress = (!self.complete && self.slices.is_multiple_of(PROGRESS)).then(|| self.player.head().progress());
+        let progress = (!self.complete && self.slices.is_multiple_of(PROGRESS)).then(|| self.recorder.run().progress());
         let is_news = self.complete || self.slices.is_multiple_of(PATIENCE);
-        let charts = is_news.then(|| charts::all(self.sound.plan(), self.player.series()));
+        let charts = is_news.then(|| charts::all(self.sound.plan(), self.recorder.player().series()));
         progress.map(Reply::Progress).into_iter().chain(charts.map(Reply::Charts)).collect()
     }
 
     /// Where a seek leads from the last target, if anywhere.
     pub fn target(&self, seek: Seek, last: Target) -> Option<Target> {
-        let (cursor, total) = (self.player.cursor().position(), self.player.head().position().events);
+        let (cursor, total) = (self.recorder.player().cursor().position(), self.recorder.run().position().events);
         let events = match last {
             END => total + 1,
             Target::Event(events) => events,
@@ -106,35 +98,36 @@ impl Simulation {
     }
 
     fn find(&self, from: Moment, direction: Direction, landmark: Landmark) -> Option<Moment> {
-        let view = self.ledger.at(from);
+        let view = self.recorder.ledger().at(from);
         if direction == Direction::Forward { view.next(landmark) } else { view.previous(landmark) }
     }
 
     /// Moves the cursor a slice towards the target. Once it is there, gives its moment and its frame.
     pub fn show(&mut self, target: Target, look: &Look) -> Option<(Moment, Reply)> {
-        let reached = self.player.head().moment();
+        let reached = self.recorder.run().moment();
         let is_ahead = match target {
             Target::Event(events) => events > reached.events,
             Target::Time(time) => time >= reached.at,
             Target::Moment(moment) => moment >= reached,
         };
         let run = match is_ahead {
-            true => self.player.head(),
-            false => self.player.seek(target, SLICE).then(|| self.player.cursor())?,
+            true => self.recorder.run(),
+            false => self.recorder.seek(target, SLICE).then(|| self.recorder.player().cursor())?,
         };
-        let (head, engine, join) = (self.player.head(), run.engine(), shown_join(&self.sound, look));
-        let (view, totals) = (self.ledger.at(run.moment()), run.totals());
-        let span = [self.sound.run.position().at, self.player.end()].map(|time| time.0 as f64);
-        let scene = timeline::Scene { view, run, join, look, span, series: self.player.series() };
+        let (head, engine, join) = (self.recorder.run(), run.engine(), shown_join(&self.sound, look));
+        let (view, totals) = (self.recorder.ledger().at(run.moment()), run.totals());
+        let span = [self.sound.run.position().at, self.recorder.player().end()].map(|time| time.0 as f64);
+        let scene = timeline::Scene { view, run, join, look, span, series: self.recorder.player().series() };
         let gauge = |node| {
             let counters = engine.counters(node);
-            let [rows_in, state_rows] = [counters.rows_in, counters.state_rows].map(|sides| sides.iter().sum());
+            let (rows_in, state_rows) = (counters.rows_in.total(), counters.state_rows.total());
             Gauge { rows_in, rows_out: counters.rows_out, watermark: engine.watermark(node).into(), state_rows }
         };
         let leads = |direction| {
             Landmark::ALL.into_iter().filter(|it| self.find(view.moment, direction, *it).is_some()).collect()
         };
-        let (series, moment) = (self.player.series(), if run.ending().is_some() { Moment::END } else { run.moment() });
+        let (series, moment) =
+            (self.recorder.player().series(), if run.ending().is_some() { Moment::END } else { run.moment() });
         let diagnosis = Diagnosis::of(series, moment, engine, &self.sound.scenario.workload);
         let frame = Frame {
             now: run.position().at.0 as f64,

@@ -141,7 +141,7 @@ fn the_rows_that_differ_are_the_orders_that_a_shorter_bound_loses() {
     let all = [Variant::default(), longer, variant(Rewrite::Regular), Variant::default()];
     let all = all.map(|variant| contender(&scenario, &plan, &variant));
     let differences = Differences::among(&all.each_ref(), 1000);
-    let gained = all.each_ref().map(|it| it.run.totals().matched - all[0].run.totals().matched);
+    let gained = all.each_ref().map(|it| it.run().totals().matched - all[0].run().totals().matched);
     assert!(0 < gained[1] && gained[1] <= gained[2]);
     assert_eq!(differences.counts, gained);
     assert_eq!(differences.subjects.len() as u64, gained[2]);
@@ -163,7 +163,7 @@ fn a_changing_dimension_gives_three_answers() {
     let differences = Differences::among(&all.each_ref(), 10);
     assert_eq!(differences.columns, ["price"]);
     assert!(0 < differences.counts[1] && differences.counts[1] < differences.counts[2], "{:?}", differences.counts);
-    let totals = all.map(|it| it.run.totals()).map(|it| [it.queries > 0, it.retractions > 0]);
+    let totals = all.map(|it| it.run().totals()).map(|it| [it.queries > 0, it.retractions > 0]);
     assert_eq!(totals, [[false, false], [true, false], [false, true]]);
 }
 
@@ -190,7 +190,7 @@ fn any_join_of_two_streams_runs_with_any_api_and_back() {
 fn sql_matches_some_of_the_side_output_and_a_replay_all_of_it() {
     let (scenario, plan) = compiled(preset("side-output").unwrap());
     let all = [&Variant::default(), &scenario.variants[0], &scenario.variants[1]];
-    let [aside, sql, replayed] = all.map(|variant| contender(&scenario, &plan, variant).run.totals());
+    let [aside, sql, replayed] = all.map(|variant| contender(&scenario, &plan, variant).run().totals());
     assert!(aside.matched < sql.matched && sql.matched < replayed.matched);
     assert_eq!(replayed.matched, aside.matched + aside.side_output);
 }

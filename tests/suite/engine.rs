@@ -5,7 +5,7 @@ use std::fs;
 use std::rc::Rc;
 
 use joinlab_core::{Event, ProcTime, Row, Side};
-use joinlab_engine::{Counters, Engine, Removal, Until, What};
+use joinlab_engine::{Counters, Engine, InputId, Removal, ReportKind, Until};
 use joinlab_planner::plan::{Options, compile};
 use joinlab_scenario::workload::case::Case;
 
@@ -41,13 +41,15 @@ fn the_counters_agree_with_the_state_that_is_listed() {
             let nodes = 0..engine.plan().nodes.len();
             for node in nodes.clone() {
                 let (state, counters) = (engine.state(node), engine.counters(node));
-                let listed = Side::BOTH.map(|side| state.iter().filter(|entry| entry.side == side).count() as u64);
-                assert_eq!(counters.state_rows, listed, "{name}");
-                assert_eq!(counters.state_bytes.map(|bytes| bytes > 0), listed.map(|rows| rows > 0), "{name}");
+                for input in Side::BOTH.map(InputId::from) {
+                    let listed = state.iter().filter(|entry| entry.input == input).count() as u64;
+                    assert_eq!(counters.state_rows[input], listed, "{name}");
+                    assert_eq!(counters.state_bytes[input] > 0, listed > 0, "{name}");
+                }
             }
             assert_eq!(
                 engine.state_rows(),
-                nodes.flat_map(|node| engine.counters(node).state_rows).sum::<u64>(),
+                nodes.map(|node| engine.counters(node).state_rows.total()).sum::<u64>(),
                 "{name}"
             );
         }
@@ -105,7 +107,7 @@ fn expiry_is_reported_at_its_own_time_and_a_match_puts_it_off() {
     let until: Vec<_> = engine.state(join).iter().map(|entry| entry.until).collect();
     assert_eq!(until, [15_000, 12_000, 15_000].map(|at| Until::Ttl(ProcTime(at))));
     engine.advance_to(ProcTime(60_000)).unwrap();
-    let expired = engine.drain_reports().filter(|it| matches!(it.what, What::Removed { why: Removal::Expired, .. }));
+    let expired = engine.reports().records.iter().filter(|it| matches!(it.kind, ReportKind::Removed(Removal::Expired)));
     assert_eq!(expired.map(|report| report.at.0).collect::<Vec<_>>(), [12_000, 15_000, 15_000]);
 }
 

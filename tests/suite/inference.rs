@@ -1,5 +1,6 @@
 //! Pasted SQL gets a workload on which it does something.
 
+use joinlab_core::Side;
 use joinlab_scenario::Scenario;
 use joinlab_scenario::run::Ending;
 use joinlab_scenario::workload::Field;
@@ -29,7 +30,7 @@ fn yields(job: &Job) -> Vec<f64> {
     assert_eq!(run.ending(), Some(&Ending::Drained), "{}", job.scenario.to_toml());
     let counters = job.plan.joins().map(|(node, join)| (join, run.engine().counters(node)));
     counters
-        .map(|(join, c)| if join.kind.is_filter() { c.rows_out } else { c.matched } as f64 / c.rows_in[0] as f64)
+        .map(|(join, c)| if join.kind.is_filter() { c.rows_out } else { c.matched } as f64 / c.rows_in[Side::Left] as f64)
         .collect()
 }
 

@@ -1,7 +1,7 @@
 //! Input past each limit of `docs/limits.md` is refused, or stops the run, by name.
 
 use joinlab_core::{Event, ProcTime, Row, RowId, RowKind, Value};
-use joinlab_engine::{Engine, is_limit};
+use joinlab_engine::{Engine, FailureKind};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::run::Ending;
 
@@ -26,7 +26,7 @@ fn one_event_may_not_fill_memory() {
         engine.push(Event { at: ProcTime(0), table: table.into(), partition: 0, row })
     };
     (0..600).for_each(|entity| push(0, entity, entity.to_string().into()).unwrap());
-    assert!(is_limit(&push(1, 0, wide).unwrap_err()));
+    assert_eq!(push(1, 0, wide).unwrap_err().kind(), FailureKind::Limit);
 }
 
 #[test]

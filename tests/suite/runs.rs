@@ -48,7 +48,7 @@ fn the_flush_is_kept_out_of_state_and_latency() {
     player.compute(u64::MAX, &mut |_| {});
     let totals = player.head().totals();
     assert_eq!(player.head().engine().state_rows(), 0);
-    let charted: u64 = player.series().last().unwrap().nodes.iter().flat_map(|node| node.counters.state_rows).sum();
+    let charted: u64 = player.series().last().unwrap().nodes.iter().map(|node| node.counters.state_rows.total()).sum();
     assert!(totals.state_rows > 0 && totals.state_rows == charted && totals.rows_flushed > 0);
     assert_eq!(totals.latency.unwrap().p50, 0);
     assert!((5 * MINUTE..8 * MINUTE + 30 * SECOND).contains(&totals.padding_latency.unwrap().p50), "{totals:?}");

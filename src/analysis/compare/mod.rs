@@ -15,7 +15,7 @@ pub use api::{as_sql, run_as};
 pub use rewrite::rewrite;
 pub use rows::{Differences, Outcome, Subject};
 
-use super::{Ledger, Sample, main_join};
+use super::{Ledger, Recorder, Recording, main_join};
 use joinlab_core::{Message, Millis, Moment, SECOND, msg};
 use joinlab_engine::Counters;
 use joinlab_planner::edit::settings;
@@ -81,8 +81,7 @@ pub fn derive(scenario: &Scenario, plan: &Rc<Plan>, variant: &Variant) -> Result
 
 /// One variant's run, and what is kept of it.
 pub struct Contender {
-    pub run: Run,
-    pub ledger: Ledger,
+    recorder: Recorder,
     /// At each tick of the clock, which ticks alike for all variants.
     pub series: Vec<Point>,
 }
@@ -100,20 +99,26 @@ pub struct Point {
 
 impl Contender {
     pub fn new(scenario: &Scenario, plan: Rc<Plan>) -> Result<Self, Message> {
-        let mut run = Run::new(plan.clone(), scenario)?;
-        run.set_reporting(true);
+        let run = Run::new(plan, scenario)?;
         let start = Point { moment: run.moment(), job: Counters::default(), rows_out: 0, retractions: 0, lag: 0 };
-        Ok(Self { run, ledger: Ledger::new(plan, Sample::ALL), series: vec![start] })
+        Ok(Self { recorder: Recorder::every_row(run), series: vec![start] })
+    }
+
+    pub fn run(&self) -> &Run {
+        self.recorder.run()
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        self.recorder.ledger()
     }
 
     pub fn plan(&self) -> &Rc<Plan> {
-        self.run.plan()
+        self.run().plan()
     }
 
     /// Takes up to `max_steps` steps. True if the run is over.
     pub fn advance(&mut self, max_steps: u64) -> bool {
-        self.run.advance(max_steps, &mut |step| {
-            self.ledger.record(&step);
+        let recording = self.recorder.advance_observed(max_steps, |step| {
             if step.event.is_none() && step.moment != Moment::END {
                 let plan = step.engine.plan();
                 let job = (0..plan.nodes.len()).map(|node| step.engine.counters(node)).sum();
@@ -121,22 +126,23 @@ impl Contender {
                 let lag = step.engine.status().map_or(0, |status| status.lag());
                 self.series.push(Point { moment: step.moment, job, rows_out, retractions, lag });
             }
-        })
+        });
+        recording == Recording::Finished
     }
 
     /// Why the run ended early, if it did.
     pub fn problem(&self) -> Option<&Message> {
-        self.run.problem()
+        self.run().problem()
     }
 
     /// Whether all its rows were kept, so that they can be compared.
     pub fn has_rows(&self) -> bool {
-        self.problem().is_none() && !self.ledger.is_full()
+        self.problem().is_none() && !self.ledger().is_full()
     }
 
     /// At the main join.
     pub fn match_rate(&self, moment: Moment) -> Option<f64> {
-        let join = main_join(self.plan()).filter(|_| !self.ledger.is_full())?;
-        self.ledger.at(moment).breakdown(join).match_rate.share()
+        let join = main_join(self.plan()).filter(|_| !self.ledger().is_full())?;
+        self.ledger().at(moment).breakdown(join).match_rate.share()
     }
 }

@@ -79,7 +79,7 @@ fn group(contenders: &[&Contender], common: &[String]) -> OrderedMap<(Value, Opt
     let mut groups = OrderedMap::<_, Group>::default();
     for (variant, contender) in contenders.iter().enumerate() {
         let places = places(contender);
-        for (_, output) in contender.ledger.at(Moment::END).result() {
+        for (_, output) in contender.ledger().at(Moment::END).result() {
             let origin = output.row.origins().next();
             let row = Row::derive(Default::default(), places.iter().map(|it| output.row[*it].clone()), [None; 2]);
             let identity = key.as_ref().map_or((Value::Null, origin), |key| (row.key(key), None));
@@ -101,11 +101,11 @@ fn is_permutation(one: &[Row], other: &[Row]) -> bool {
 
 fn subject(group: &Group, contenders: &[&Contender], shown: &[usize]) -> Option<Subject> {
     let origin = group.origin?;
-    let named = contenders.iter().find_map(|it| Some(name(it.ledger.at(Moment::END), it.ledger.index_of(origin)?)));
+    let named = contenders.iter().find_map(|it| Some(name(it.ledger().at(Moment::END), it.ledger().index_of(origin)?)));
     let outcome = |(contender, rows): (&&Contender, &Vec<Row>)| Outcome {
         rows: rows.iter().map(|row| shown.iter().map(|column| row[*column].clone()).collect()).collect(),
-        fate: (main_join(contender.plan()).zip(contender.ledger.index_of(origin)))
-            .and_then(|(join, row)| contender.ledger.at(Moment::END).fate(join, row)),
+        fate: (main_join(contender.plan()).zip(contender.ledger().index_of(origin)))
+            .and_then(|(join, row)| contender.ledger().at(Moment::END).fate(join, row)),
     };
     Some(Subject { name: named?, outcomes: contenders.iter().zip(&group.rows).map(outcome).collect() })
 }

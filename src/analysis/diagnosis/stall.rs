@@ -50,7 +50,7 @@ fn gap<'a>(
         rows.saturating_sub(members.and_then(|name| workload.populations.get(name)).map_or(0, |it| it.size.into()));
     let usual = (sample.moment.at - workload.start()) * Millis::from(partitions.count) / rows.max(1) as Millis;
     let gap = Some(ahead - behind).filter(|gap| *gap > LEAST_GAP.max(USUAL_WAITS.saturating_mul(usual)))?;
-    let (table, held) = (&plan.tables[table].name, sample.nodes[join].counters.state_rows.iter().sum::<u64>());
+    let (table, held) = (&plan.tables[table].name, sample.nodes[join].counters.state_rows.total());
     let holder = match partitions.count {
         1 => msg!("cluster-name", name = table),
         _ => msg!("diagnosis-partition", table = table, partition = partitions.slowest),

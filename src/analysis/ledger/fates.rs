@@ -51,8 +51,7 @@ impl Fates {
     pub fn reserve(&mut self, rows: usize) {
         self.history.reserve(rows);
         self.visits.reserve(rows);
-        self.log.visits.reserve(rows);
-        self.log.keys.reserve(rows / 2);
+        self.log.reserve(rows);
     }
 
     /// Whether the end of the streams could change the row's fate.
@@ -66,7 +65,7 @@ impl Fates {
 
     /// Adds the input rows whose visits have changed.
     pub fn collect_touched(&mut self, inputs: &Inputs, rows: &mut Vec<RowIndex>) {
-        self.log.settle(inputs);
+        self.log.compare_latest(inputs);
         if self.log.touched.is_empty() {
             return;
         }

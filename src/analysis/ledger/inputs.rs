@@ -4,8 +4,7 @@ use smallvec::SmallVec;
 
 use super::{RowIndex, Tick};
 use joinlab_core::{EventTime, Map, ProcTime, Row, RowId, Value};
-use joinlab_engine::{Removal, Until, What};
-use joinlab_planner::plan::{NodeId, Op};
+use joinlab_planner::plan::NodeId;
 
 /// A dimension row can pass an operator once for each of its many partners. Its story needs only so many notes.
 const MAX_NOTES: usize = 12;
@@ -83,7 +82,7 @@ impl Inputs {
         origins
     }
 
-    /// One operator's last word in one moment stands for all that it said.
+    /// Of several notes by one operator in one moment, only the last is kept.
     pub fn note(&mut self, row: RowIndex, note: Note) {
         let notes = &mut self.rows[row as usize].notes;
         let last = notes.last().filter(|last| last.node == note.node);
@@ -101,25 +100,5 @@ impl std::ops::Index<RowIndex> for Inputs {
     type Output = Input;
     fn index(&self, row: RowIndex) -> &Input {
         &self.rows[row as usize]
-    }
-}
-
-impl Passage {
-    /// A rank says nothing of a row that it drops, so a row is a duplicate from its arrival until it is stored.
-    pub fn of<'a>(op: &Op, what: &'a What, watermark: EventTime) -> Option<(&'a Row, Self)> {
-        let keeps_one = matches!(op, Op::Rank(_) | Op::ChangelogNormalize { .. });
-        let (row, passage) = match (op, what) {
-            (_, What::Filtered { row }) => (row, Self::Filtered),
-            (_, What::Late { row, .. }) => (row, Self::Late(watermark)),
-            (Op::Aggregate(_), What::Arrived { row, .. }) => (row, Self::Aggregated),
-            _ if !keeps_one => return None,
-            (_, What::Arrived { row, .. }) => (row, Self::Duplicate),
-            (_, What::Stored { row, until: Until::Watermark(_) | Until::Clock(_), .. }) => (row, Self::Held),
-            (_, What::Stored { row, .. } | What::Removed { row, why: Removal::Evicted, .. }) => (row, Self::Kept),
-            (Op::Rank(_), What::Removed { row, why: Removal::Replaced, .. }) => (row, Self::Displaced),
-            (_, What::Removed { row, why: Removal::Replaced | Removal::Retracted, .. }) => (row, Self::Replaced),
-            _ => return None,
-        };
-        row.kind.adds().then_some((row, passage))
     }
 }

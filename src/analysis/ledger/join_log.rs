@@ -1,14 +1,15 @@
-//! Turns one join's reports into visits and the links between them.
+//! Records one join's reports as visits and the links between them.
 
 use std::rc::Rc;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
+use super::entry_table::EntryTable;
 use super::inputs::Inputs;
-use super::visit::{Answer, Link, Visit};
+use super::visit::{Link, Visit};
 use super::{RowIndex, Tick, VisitIndex};
-use joinlab_core::{Api, Map, Row, Side, Value};
-use joinlab_engine::{Removal, Report, What};
+use joinlab_core::{Api, EntryId, EventTime, Map, Row, Side, Value};
+use joinlab_engine::{DropReason, Partner, Removal, Report, ReportKind, Reports};
 use joinlab_planner::plan::{Join, NodeId, Plan, Strategy, TimeAttribute};
 
 pub type Visits = SmallVec<[VisitIndex; 2]>;
@@ -23,31 +24,42 @@ pub struct JoinLog {
     pub(super) keys: Map<Value, [Visits; 2]>,
     /// The visits whose fate may have changed since they were last taken.
     pub(super) touched: Vec<VisitIndex>,
-    /// What the operator holds, as the operator tells its rows apart.
-    held: [Map<Identity, Visits>; 2],
-    /// If the side outputs are replayed: every visit, by its row's address.
-    archive: Option<[Map<usize, VisitIndex>; 2]>,
-    /// On an input that can retract: the visits that a retraction may still mean, in state or not.
-    standing: [Option<Map<Row, Visits>>; 2],
-    /// The row whose reports are coming in, and its key.
-    current: Option<(VisitIndex, Value)>,
-    /// Equal rows share one entry, and their matches are all reported with the first: how many so far, and of which.
-    copies_matched: (usize, usize),
+    /// The rows in the sample, by the ids under which the operator reports them.
+    entries: EntryTable<Entry>,
+    /// For a state entry that counts several equal rows: their visits, in order of arrival.
+    merged: Map<EntryId, Visits>,
+    /// By side, if a retraction can come for a row that the operator does not hold: the visits, by their rows' values.
+    by_values: [Option<Map<Row, Visits>>; 2],
+    /// The latest visit, until it has been compared with the other rows of its key.
+    uncompared: Option<VisitIndex>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Identity {
-    Values(Row),
-    /// Each visit keeps its row alive, so no other row can have this address.
-    Address(usize),
+#[derive(Clone, Copy)]
+enum Entry {
+    Visit(VisitIndex),
+    /// A retraction is no visit of its own. This is the visit that it took back.
+    Retraction(VisitIndex),
 }
+
+/// One half of a pair. It has no visit if it is a database row, and no input row either if it is outside the sample.
+#[derive(Clone, Copy, Default)]
+struct Half {
+    visit: Option<VisitIndex>,
+    row: Option<RowIndex>,
+}
+
+type Halves = SmallVec<[Half; 1]>;
 
 impl JoinLog {
     pub fn new(plan: &Rc<Plan>, node: NodeId, join: &Join) -> Self {
-        let retracts = |side: Side| {
-            let versions = side == Side::Right && matches!(join.strategy, Strategy::Temporal { .. });
-            let input = plan.nodes[node].inputs.get(side as usize).map(|input| &plan.nodes[*input]);
-            !versions && input.is_some_and(|input| !input.mode.is_insert_only())
+        let by_values = |side: Side| {
+            let input = &plan.nodes[*plan.nodes[node].inputs.get(side as usize)?];
+            let is_needed = match &join.strategy {
+                Strategy::Regular(regular) => regular.ttl[side].is_some(),
+                Strategy::Temporal { .. } | Strategy::Lookup(_) => side == Side::Left,
+                Strategy::Interval(_) | Strategy::Window { .. } => false,
+            };
+            (is_needed && !input.mode.is_insert_only()).then(Map::default)
         };
         Self {
             plan: plan.clone(),
@@ -57,68 +69,99 @@ impl JoinLog {
             links: Vec::new(),
             keys: Map::default(),
             touched: Vec::new(),
-            held: Default::default(),
-            archive: (join.api == Api::IntervalJoinReplay).then(Default::default),
-            standing: Side::BOTH.map(|side| retracts(side).then(Map::default)),
-            current: None,
-            copies_matched: (0, 0),
+            entries: EntryTable::new(),
+            merged: Map::default(),
+            by_values: Side::BOTH.map(by_values),
+            uncompared: None,
         }
     }
 
-    pub fn read(&mut self, report: &Report, tick: Tick, inputs: &Inputs) {
-        match report.what {
-            What::Arrived { side, ref key, ref row } => {
-                self.settle(inputs);
-                if row.kind.adds() || self.is_version(side) {
-                    self.arrive(side, key, row, report, tick, inputs);
-                } else {
-                    self.retract(side, row, tick);
+    pub fn reserve(&mut self, rows: usize) {
+        self.visits.reserve(rows);
+        self.entries.reserve(rows);
+        self.keys.reserve(rows / 2);
+    }
+
+    /// Whether the row is in the sample.
+    pub fn follows(&self, entry: EntryId) -> bool {
+        self.entries.get(entry).is_some() || self.merged.contains_key(&entry)
+    }
+
+    pub fn read(&mut self, report: &Report, reports: &Reports, tick: Tick, inputs: &Inputs) {
+        let entry = report.entry;
+        match report.kind {
+            ReportKind::Arrived { input, row, watermark } => {
+                self.compare_latest(inputs);
+                self.arrive(report, input.side(), &reports[row], watermark, tick, inputs);
+            }
+            ReportKind::Stored(until) => self.update(entry, |visit| visit.until = Some(until)),
+            ReportKind::Merged { into } => self.merge(entry, into),
+            ReportKind::Removed(why) => self.remove(entry, why, tick),
+            ReportKind::Retracted { input, row, stored } => {
+                self.retract(entry, input.side(), &reports[row], stored, tick)
+            }
+            ReportKind::Matched(partner) => {
+                let partners = self.halves_of_partner(partner, reports, inputs);
+                for own in self.halves(entry) {
+                    for partner in &partners {
+                        self.link(own, *partner, tick);
+                    }
                 }
             }
-            What::Stored { side, ref row, until } => {
-                let Some(index) = self.arriving(side, row) else { return };
-                self.touch(index).until = Some(until);
-                let identity = self.identity(row);
-                self.held[side].entry(identity).or_default().push(index);
+            ReportKind::Unmatched(partner) => {
+                let partners = self.halves_of_partner(partner, reports, inputs);
+                for own in self.visits_taken_back(entry) {
+                    for partner in &partners {
+                        self.unlink(own, *partner, tick);
+                    }
+                }
             }
-            What::Removed { side, ref row, why } => self.remove(side, row, why, tick),
-            What::Matched { ref rows, .. } => self.link(rows, tick, inputs),
-            What::Padded { side, ref row } => self.each(side, row, tick, |visit| visit.padded.get_or_insert(tick)),
-            What::Unpadded { side, ref row } => self.each(side, row, tick, |visit| visit.unpadded.get_or_insert(tick)),
-            What::SideOutput { side, ref row } => {
-                self.each(side, row, tick, |visit| visit.side_output.get_or_insert(tick));
+            ReportKind::Padded => self.update(entry, |visit| visit.padded = visit.padded.or(Some(tick))),
+            ReportKind::Unpadded => {
+                for index in self.visits_taken_back(entry) {
+                    let visit = self.touch(index);
+                    if visit.padded.is_some() {
+                        visit.unpadded.get_or_insert(tick);
+                    }
+                }
             }
-            What::Late { side, ref row, dropped } => {
-                let Some(index) = self.arriving(side, row) else { return };
-                let visit = self.touch(index);
-                (visit.late, visit.dropped) = (true, dropped);
+            ReportKind::Late => self.update(entry, |visit| visit.late = true),
+            ReportKind::Dropped(DropReason::Late(_)) => self.update(entry, |visit| {
+                visit.late = true;
+                visit.dropped = true;
+            }),
+            ReportKind::SideOutput { .. } => self.update(entry, |visit| visit.side_output = Some(tick)),
+            ReportKind::LookedUp(answer) => {
+                self.update(entry, |visit| visit.answer = Some(Box::new(reports[answer].clone())));
             }
-            What::LookedUp { ref row, source, ref found, ref current } => {
-                let Some(index) = self.arriving(Side::Left, row) else { return };
-                self.touch(index).answer =
-                    Some(Box::new(Answer { source, found: found.clone(), current: current.clone() }));
-            }
-            What::Filtered { .. } | What::Checkpointed(_) | What::Completed(_) | What::Restored(_) => {}
+            // No join makes these reports.
+            ReportKind::Dropped(DropReason::Filtered | DropReason::Duplicate)
+            | ReportKind::Aggregated
+            | ReportKind::CheckpointBegan(_)
+            | ReportKind::CheckpointCompleted(_)
+            | ReportKind::Restored(_) => {}
         }
     }
 
-    /// Judges the latest row, now that the operator has said all that it will of its arrival.
-    pub fn settle(&mut self, inputs: &Inputs) {
-        self.copies_matched = (0, 0);
-        if let Some((index, key)) = self.current.take().filter(|_| self.join.lookup().is_none()) {
-            self.meet_partners(index, key, inputs);
+    /// Compares the latest visit with the other rows of its key. The operator must have finished with its arrival.
+    pub fn compare_latest(&mut self, inputs: &Inputs) {
+        if let Some(index) = self.uncompared.take() {
+            self.meet_partners(index, inputs);
         }
     }
 
-    fn arrive(&mut self, side: Side, key: &Value, row: &Row, report: &Report, tick: Tick, inputs: &Inputs) {
+    fn arrive(&mut self, report: &Report, side: Side, row: &Row, watermark: EventTime, tick: Tick, inputs: &Inputs) {
+        if !row.kind.adds() && !self.is_version(side) {
+            return;
+        }
         let origins = inputs.origins(row);
         if origins.is_empty() {
             return;
         }
-        let column = match &self.join.strategy {
+        let time_column = match &self.join.strategy {
             Strategy::Interval(interval) if interval.clock == TimeAttribute::Rowtime => Some(interval.times[side]),
             Strategy::Window { ends: times, .. } | Strategy::Temporal { times } => Some(times[side]),
-            _ => None,
+            Strategy::Interval(_) | Strategy::Regular(_) | Strategy::Lookup(_) => None,
         };
         let mut keys = self.join.keys[side].iter().zip(&self.join.null_safe);
         let index = self.visits.len() as VisitIndex;
@@ -126,9 +169,9 @@ impl JoinLog {
             side,
             row: row.clone(),
             origins,
-            time: column.and_then(|column| row[column].as_time()).map_or(report.at.0, |time| time.0),
+            time: time_column.and_then(|column| row[column].as_time()).map_or(report.at.0, |time| time.0),
             arrived: tick,
-            watermark: report.watermark,
+            watermark,
             holder: None,
             null_key: keys.any(|(column, null_safe)| !null_safe && row[*column].is_null()),
             late: false,
@@ -144,71 +187,87 @@ impl JoinLog {
             miss: None,
             answer: None,
         });
+        self.entries.push(report.entry, Entry::Visit(index));
         self.touched.push(index);
-        self.archive.iter_mut().for_each(|archive| _ = archive[side].insert(address(row), index));
-        if let Some(standing) = &mut self.standing[side] {
-            standing.entry(row.clone()).or_default().push(index);
+        if let Some(by_values) = &mut self.by_values[side] {
+            by_values.entry(row.clone()).or_default().push(index);
         }
-        self.current = Some((index, key.clone()));
+        if self.join.lookup().is_none() {
+            self.uncompared = Some(index);
+        }
     }
 
-    /// Ends the visit that the retraction means: of equal rows, the one from the same input rows, or else the first.
-    fn retract(&mut self, side: Side, row: &Row, tick: Tick) {
-        let Some(equal) = self.standing[side].as_mut().and_then(|standing| standing.get_mut(row)) else { return };
-        equal.retain(|index| self.visits[*index as usize].ended.is_none());
-        let same = equal.iter().find(|index| self.visits[**index as usize].row.origins().eq(row.origins()));
-        let Some(&index) = same.or(equal.first()) else { return };
-        let identity = self.identity(&self[index].row);
-        if let (Identity::Values(_), Some(copies)) = (&identity, self.held[side].get_mut(&identity)) {
-            copies.retain(|copy| *copy != index);
-            self.touch(index).left.get_or_insert((tick, Removal::Retracted));
+    fn merge(&mut self, entry: EntryId, into: EntryId) {
+        let Some(&Entry::Visit(index)) = self.entries.get(entry) else { return };
+        if let Some(visits) = self.merged.get_mut(&into) {
+            visits.push(index);
+        } else {
+            let mut visits = self.visits_of(into);
+            visits.push(index);
+            self.merged.insert(into, visits);
         }
-        self.end(index, tick);
     }
 
-    fn remove(&mut self, side: Side, row: &Row, why: Removal, tick: Tick) {
-        let identity = self.identity(row);
-        for index in self.held[side].remove(&identity).unwrap_or_default() {
-            // Most rows leave matched, and need not be judged again.
-            let is_settled = why == Removal::Evicted && self[index].partners > 0 && self.join.api == Api::Sql;
-            self.touched.extend((!is_settled).then_some(index));
-            self.visits[index as usize].left = Some((tick, why));
-            match why {
-                Removal::Replaced | Removal::Retracted => self.end(index, tick),
-                _ if side == Side::Left && self.is_version(Side::Right) => self.judge_probe(index),
-                Removal::Evicted | Removal::Expired => {}
+    /// Ends the visit that a retraction takes back.
+    ///
+    /// Neither a changelog nor the operator tells equal rows apart. Of those, it is the one that came from the same input
+    /// rows, or else the first.
+    fn retract(&mut self, entry: EntryId, side: Side, row: &Row, stored: Option<EntryId>, tick: Tick) {
+        let mut single;
+        let candidates = match stored {
+            Some(stored) if let Some(equal) = self.merged.get_mut(&stored) => equal,
+            Some(stored) => {
+                single = self.visits_of(stored);
+                &mut single
             }
-        }
-    }
-
-    /// A pair whose other half has expired is never retracted, so that half stays matched.
-    fn end(&mut self, index: VisitIndex, tick: Tick) {
-        self.touch(index).ended.get_or_insert(tick);
-        if self.is_version(self[index].side) {
-            return;
-        }
-        for place in self[index].links.clone() {
-            let link = self.links[place as usize];
-            let partner = link.visits[self[index].side.other()];
-            let expired = partner.is_some_and(|partner| matches!(self[partner].left, Some((_, Removal::Expired))));
-            if link.broken.is_none() && !expired {
-                self.links[place as usize].broken = Some(tick);
-                link.visits.into_iter().flatten().for_each(|half| self.touch(half).partners -= 1);
+            None => {
+                let Some(equal) = self.by_values[side].as_mut().and_then(|visits| visits.get_mut(row)) else { return };
+                equal.retain(|index| self.visits[*index as usize].ended.is_none());
+                equal
             }
-        }
-    }
-
-    fn link(&mut self, rows: &[Row; 2], tick: Tick, inputs: &Inputs) {
-        let visits =
-            Side::BOTH.map(|side| self.arriving(side, &rows[side]).or_else(|| self.next_copy(side, &rows[side])));
-        if visits == [None, None] {
-            return;
-        }
-        let lead = |side: Side| -> Option<RowIndex> {
-            visits[side].map(|index| self[index].origins[0]).or_else(|| inputs.origins(&rows[side]).first().copied())
         };
+        if candidates.is_empty() {
+            return;
+        }
+        let same = candidates.iter().position(|index| self.visits[*index as usize].row.origins().eq(row.origins()));
+        let index = candidates.remove(same.unwrap_or(0));
+        self.entries.push(entry, Entry::Retraction(index));
+        let visit = self.touch(index);
+        visit.ended = Some(tick);
+        if stored.is_some() {
+            visit.left = Some((tick, Removal::Retracted));
+        }
+    }
+
+    fn remove(&mut self, entry: EntryId, why: Removal, tick: Tick) {
+        for index in self.visits_of(entry) {
+            let visit = &mut self.visits[index as usize];
+            visit.left = Some((tick, why));
+            // Most rows leave matched, and need not be judged again.
+            let is_settled = why == Removal::Evicted && visit.partners > 0 && self.join.api == Api::Sql;
+            if !is_settled {
+                self.touched.push(index);
+            }
+            match why {
+                Removal::Retracted | Removal::Replaced | Removal::Displaced => visit.ended = visit.ended.or(Some(tick)),
+                Removal::Evicted | Removal::Expired => {
+                    if visit.side == Side::Left && self.is_version(Side::Right) {
+                        self.judge_probe(index);
+                    }
+                }
+            }
+        }
+    }
+
+    fn link(&mut self, own: Half, partner: Half, tick: Tick) {
+        let side = match (own.visit, partner.visit) {
+            (Some(own), _) => self[own].side,
+            (None, Some(partner)) => self[partner].side.other(),
+            (None, None) => return,
+        };
+        let visits = side.arrange(own.visit, partner.visit);
         let place = self.links.len() as u32;
-        self.links.push(Link { visits, rows: Side::BOTH.map(lead), made: tick, broken: None });
+        self.links.push(Link { visits, rows: side.arrange(own.row, partner.row), made: tick, broken: None });
         for index in visits.into_iter().flatten() {
             let visit = self.touch(index);
             visit.links.push(place);
@@ -216,39 +275,65 @@ impl JoinLog {
         }
     }
 
-    fn next_copy(&mut self, side: Side, row: &Row) -> Option<VisitIndex> {
-        if let Some(archive) = &self.archive {
-            return archive[side].get(&address(row)).copied();
-        }
-        let copies = self.held[side].get(&self.identity(row))?;
-        let (matched, of) = self.copies_matched;
-        let matched = if of == address(row) { matched } else { 0 };
-        self.copies_matched = (matched + 1, address(row));
-        copies.get(matched.checked_rem(copies.len())?).copied()
-    }
-
-    /// Marks the visits that a report about padding means. An evicted row is padded just after it leaves.
-    fn each(&mut self, side: Side, row: &Row, tick: Tick, mark: impl Fn(&mut Visit) -> &mut Tick) {
-        let just_left = || {
-            let visit = |index: &VisitIndex| &self[*index];
-            let left_now = |index: &VisitIndex| visit(index).left.is_some_and(|(left, _)| left == tick);
-            self.touched.last().copied().filter(|index| left_now(index) && address(&visit(index).row) == address(row))
+    /// Flink may retract a pair that it never made, as when one half had expired. There is no link to break then.
+    fn unlink(&mut self, own: VisitIndex, partner: Half, tick: Tick) {
+        let side = self[own].side;
+        let is_the_pair = |place: &u32| {
+            let link = &self.links[*place as usize];
+            link.broken.is_none()
+                && link.visits == side.arrange(Some(own), partner.visit)
+                && link.rows[side.other()] == partner.row
         };
-        let one = self.arriving(side, row).or_else(just_left).map(|index| Visits::from_slice(&[index]));
-        for index in one.or_else(|| self.held[side].get(&self.identity(row)).cloned()).unwrap_or_default() {
-            mark(self.touch(index));
+        // The link is in the lists of both halves. Searching both at once is quick even if one belongs to a hot row.
+        let lists = [&self[own].links, &self[partner.visit.unwrap_or(own)].links];
+        let mut latest_first = lists[0].iter().rev().zip(lists[1].iter().rev()).flat_map(|(a, b)| [*a, *b]);
+        let Some(place) = latest_first.find(is_the_pair) else { return };
+        self.links[place as usize].broken = Some(tick);
+        for index in [Some(own), partner.visit].into_iter().flatten() {
+            self.touch(index).partners -= 1;
         }
     }
 
-    fn arriving(&self, side: Side, row: &Row) -> Option<VisitIndex> {
-        let index = self.current.as_ref()?.0;
-        (self[index].side == side && address(&self[index].row) == address(row)).then_some(index)
+    /// The visits that a report with this id is about. There are several if equal rows share a state entry.
+    #[inline]
+    fn visits_of(&self, entry: EntryId) -> Visits {
+        match (self.merged.get(&entry), self.entries.get(entry)) {
+            (Some(equal), _) => equal.clone(),
+            (None, Some(Entry::Visit(index))) => smallvec![*index],
+            (None, Some(Entry::Retraction(_)) | None) => Visits::new(),
+        }
     }
 
-    fn identity(&self, row: &Row) -> Identity {
-        match self.join.strategy {
-            Strategy::Regular(_) => Identity::Values(row.clone()),
-            _ => Identity::Address(address(row)),
+    /// Likewise for a report of something retracted, which may have the id of the retraction.
+    fn visits_taken_back(&self, entry: EntryId) -> Visits {
+        match self.entries.get(entry) {
+            Some(Entry::Retraction(index)) => smallvec![*index],
+            Some(Entry::Visit(_)) | None => self.visits_of(entry),
+        }
+    }
+
+    #[inline]
+    fn halves(&self, entry: EntryId) -> Halves {
+        let visits = self.visits_of(entry);
+        if visits.is_empty() {
+            return smallvec![Half::default()];
+        }
+        visits.into_iter().map(|index| Half { visit: Some(index), row: Some(self[index].origins[0]) }).collect()
+    }
+
+    fn halves_of_partner(&self, partner: Partner, reports: &Reports, inputs: &Inputs) -> Halves {
+        match partner {
+            Partner::Entry(entry) => self.halves(entry),
+            Partner::Database(row) => {
+                smallvec![Half { visit: None, row: inputs.origins(&reports[row]).first().copied() }]
+            }
+        }
+    }
+
+    #[inline]
+    fn update(&mut self, entry: EntryId, change: impl Fn(&mut Visit)) {
+        for index in self.visits_of(entry) {
+            change(self.touch(index));
         }
     }
 
@@ -257,6 +342,7 @@ impl JoinLog {
         side == Side::Right && matches!(self.join.strategy, Strategy::Temporal { .. })
     }
 
+    /// The visit, for a change after which its fate must be judged again.
     pub(super) fn touch(&mut self, index: VisitIndex) -> &mut Visit {
         self.touched.push(index);
         &mut self.visits[index as usize]
@@ -268,8 +354,4 @@ impl std::ops::Index<VisitIndex> for JoinLog {
     fn index(&self, index: VisitIndex) -> &Visit {
         &self.visits[index as usize]
     }
-}
-
-fn address(row: &Row) -> usize {
-    row.as_ptr().addr()
 }

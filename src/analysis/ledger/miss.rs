@@ -4,7 +4,7 @@ use super::VisitIndex;
 use super::inputs::Inputs;
 use super::join_log::{JoinLog, Visits};
 use super::visit::{Miss, Visit};
-use joinlab_core::{Api, ProcTime, Side, Value};
+use joinlab_core::{Api, ProcTime, Side};
 use joinlab_engine::Removal;
 use joinlab_planner::plan::Strategy;
 use joinlab_planner::scalar::Scope;
@@ -15,7 +15,7 @@ const NEIGHBOURS: usize = 16;
 
 impl JoinLog {
     /// Files a new visit under its key, and compares it with the other side's.
-    pub(super) fn meet_partners(&mut self, index: VisitIndex, key: Value, inputs: &Inputs) {
+    pub(super) fn meet_partners(&mut self, index: VisitIndex, inputs: &Inputs) {
         let Visit { side, time, null_key, .. } = self[index];
         if null_key {
             return;
@@ -24,12 +24,13 @@ impl JoinLog {
             Strategy::Interval(it) => time + (it.reach(side) - it.reach(side.other())) / 2,
             _ => time,
         };
+        let key = self[index].row.key(&self.join.keys[side]);
         let (visits, sides) = (&self.visits, self.keys.entry(key).or_default());
         let after = |list: &Visits, time: i64| list.partition_point(|other| visits[*other as usize].time <= time);
         let place = after(&sides[side], time);
         sides[side].insert(place, index);
         let (others, centre) = (&sides[side.other()], after(&sides[side.other()], target));
-        // The first row of its side is news to every row of the other.
+        // No row of the other side has had a row to miss before, so all of them are compared with the first one.
         let reach = if sides[side].len() == 1 { others.len() } else { NEIGHBOURS };
         let near = &others[centre.saturating_sub(reach)..others.len().min(centre + reach)];
         for &other in &smallvec::SmallVec::<[_; 4]>::from_slice(near) {

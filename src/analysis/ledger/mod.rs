@@ -5,11 +5,13 @@
 //! ([`history`]), so a [`View`] answers for any cursor without running anything again.
 
 mod changelog;
+mod entry_table;
 mod fates;
 mod history;
 mod inputs;
 mod join_log;
 mod miss;
+mod operator_log;
 mod sample;
 mod unsettled;
 mod view;
@@ -34,13 +36,14 @@ use super::shape::{subject, subject_tables};
 use changelog::Changelog;
 use inputs::Inputs;
 use joinlab_core::{Arg, Event, Message, Moment, ProcTime, Row, RowId, TableId, msg};
-use joinlab_engine::{Removal, Report, What};
+use joinlab_engine::{DropReason, Removal, Report, ReportKind, Reports};
 use joinlab_planner::plan::{Expr, NodeId, Op, Plan, Strategy};
 use joinlab_planner::scalar::Scope;
 use joinlab_scenario::run::{Run, Step};
 use joinlab_views::Landmark;
+use operator_log::OperatorLog;
 use sample::Sampler;
-use unsettled::{Kept, Unsettled};
+use unsettled::{SavedStep, Unsettled};
 
 /// The most visits, pairs and output rows that a ledger keeps.
 const MAX_ENTRIES: usize = 2_000_000;
@@ -61,6 +64,8 @@ pub struct Ledger {
     read: Vec<bool>,
     pub(super) inputs: Inputs,
     pub(super) joins: Vec<Fates>,
+    /// By node. Those of joins stay empty.
+    operators: Vec<OperatorLog>,
     changelog: Changelog,
     /// The moments at which anything happened to a row of the sample.
     moments: Vec<Moment>,
@@ -74,7 +79,7 @@ pub struct Ledger {
     /// Whether rows take time to get anywhere.
     on_cluster: bool,
     unsettled: Unsettled,
-    /// Of the input and output rows that it keeps.
+    /// Of the input and output rows that it keeps, and of the logs of operators other than joins.
     bytes: u64,
 }
 
@@ -85,6 +90,7 @@ impl Ledger {
             read: (0..plan.tables.len()).map(|table| plan.reads(table)).collect(),
             inputs: Inputs::default(),
             joins: plan.joins().map(|(node, join)| Fates::new(&plan, node, join)).collect(),
+            operators: plan.nodes.iter().map(|node| OperatorLog::new(&node.op)).collect(),
             changelog: Changelog::new(&plan),
             moments: Vec::new(),
             landmarks: Default::default(),
@@ -99,7 +105,7 @@ impl Ledger {
     }
 
     /// With room for the rows that this run will give it, so that nothing has to be moved as it grows.
-    pub fn for_run(run: &Run, sample: Sample) -> Self {
+    pub(crate) fn for_run(run: &Run, sample: Sample) -> Self {
         let mut ledger = Self::new(run.plan().clone(), sample);
         let rows = (run.estimated_events() / u64::from(sample.one_in)).min(MAX_ROWS) as usize * 33 / 32;
         ledger.inputs.reserve(rows);
@@ -124,8 +130,11 @@ impl Ledger {
         if step.is_last || self.unsettled.is_full() {
             certain.extend(self.unsettled.take_all());
         }
-        for Kept { moment, now, event, output, reports } in certain {
-            self.enter(&Step { moment, event: event.as_ref(), output: &output, reports: &reports, ..*step }, now);
+        for SavedStep { moment, now, event, output, sinks, reports } in certain {
+            self.enter(
+                &Step { moment, event: event.as_ref(), output: &output, sinks: &sinks, reports: &reports, ..*step },
+                now,
+            );
         }
     }
 
@@ -134,14 +143,17 @@ impl Ledger {
         let events_before = if last { step.moment.events } else { self.reached.events };
         let visits_before: SmallVec<[_; 8]> = self.joins.iter().map(|join| join.log.visits.len()).collect();
         // Timers that were due before the step's own time fired on the way to it.
-        let (timers, reports) = step.reports.split_at(step.reports.partition_point(|report| report.at < now));
+        let records = &step.reports.records;
+        let (timers, reports) = records.split_at(records.partition_point(|report| report.at < now));
         for report in timers {
             self.move_to(Moment { events: events_before, at: report.at });
-            self.read(report, step.moment);
+            self.read(report, step);
         }
         self.move_to(Moment { events: step.moment.events, at: now });
         let cause = step.event.and_then(|event| self.admit(event));
-        reports.iter().for_each(|report| self.read(report, step.moment));
+        for report in reports {
+            self.read(report, step);
+        }
         for row in step.output {
             // On a cluster, the row that is being written has seldom got to the sink yet.
             let cause = if self.on_cluster { self.inputs.origins(row).into_iter().max() } else { cause };
@@ -188,27 +200,36 @@ impl Ledger {
         Some(index)
     }
 
-    fn read(&mut self, report: &Report, step: Moment) {
-        let landmark = match &report.what {
-            What::Late { row, .. } => Some((row, Landmark::LateRow)),
-            What::Removed { row, why: Removal::Evicted | Removal::Expired, .. } => Some((row, Landmark::Eviction)),
+    fn read(&mut self, report: &Report, step: &Step) {
+        let tick = self.next_tick();
+        let landmark = match report.kind {
+            ReportKind::Late | ReportKind::Dropped(DropReason::Late(_)) => Some(Landmark::LateRow),
+            ReportKind::Removed(Removal::Evicted | Removal::Expired) => Some(Landmark::Eviction),
             _ => None,
         };
-        if let Some((_, landmark)) = landmark.filter(|(row, _)| self.follows(row)) {
-            self.mark(landmark, step);
+        let landmark = if let Some(join) = self.joins.iter_mut().find(|join| join.log.node == report.node) {
+            join.log.read(report, step.reports, tick, &self.inputs);
+            landmark.filter(|_| join.log.follows(report.entry))
+        } else {
+            self.read_operator(report, step.reports, tick);
+            landmark.filter(|_| self.operators[report.node].follows(report.entry))
+        };
+        if let Some(landmark) = landmark {
+            self.mark(landmark, step.moment);
             self.tick();
         }
-        let tick = self.next_tick();
-        if let Some(join) = self.joins.iter_mut().find(|join| join.log.node == report.node) {
-            return join.log.read(report, tick, &self.inputs);
+    }
+
+    fn read_operator(&mut self, report: &Report, reports: &Reports, tick: Tick) {
+        let log = &mut self.operators[report.node];
+        let bytes_before = log.bytes();
+        if let Some((passage, rows)) = log.read(report, reports, &self.inputs) {
+            for row in rows {
+                self.inputs.note(*row, Note { tick, node: report.node, passage });
+                self.touched.push(*row);
+            }
         }
-        let Some((row, passage)) = Passage::of(&self.plan.nodes[report.node].op, &report.what, report.watermark) else {
-            return;
-        };
-        for row in self.inputs.origins(row) {
-            self.inputs.note(row, Note { tick, node: report.node, passage });
-            self.touched.push(row);
-        }
+        self.bytes += log.bytes() - bytes_before;
     }
 
     fn judge(&mut self) {
@@ -247,7 +268,9 @@ impl Ledger {
 
     fn mark(&mut self, landmark: Landmark, step: Moment) {
         let steps = &mut self.landmarks[landmark as usize];
-        steps.extend((steps.last() != Some(&step)).then_some(step));
+        if steps.last() != Some(&step) {
+            steps.push(step);
+        }
     }
 
     /// Whether it has outgrown its limits, so that the run needs a coarser sample.
@@ -261,7 +284,7 @@ impl Ledger {
 
     /// If it is full after this share of the run, the sample to start again with. One hot key or a join without a key
     /// can fill any sample, so there is a coarsest.
-    pub fn coarser(&self, progress: f64) -> Option<Sample> {
+    pub(crate) fn coarser(&self, progress: f64) -> Option<Sample> {
         let sample = self.sample();
         let factor = ((1.0 / progress).ceil() as u32).clamp(2, 16).next_power_of_two();
         // No sample makes fewer reports wait for a checkpoint.

@@ -1,74 +1,93 @@
-//! Steps that a restart could still undo. The ledger tells the story that stands, so it waits for a checkpoint.
+//! Steps that a restart could still undo. Stories leave out the work that was undone, so the ledger records a step only
+//! once a checkpoint after it has completed.
 
 use std::collections::VecDeque;
 
 use joinlab_core::{Event, Moment, ProcTime, Row};
-use joinlab_engine::{Report, What};
+use joinlab_engine::{Report, ReportKind, Reports};
+use joinlab_planner::plan::NodeId;
 use joinlab_scenario::run::Step;
 
 /// The most reports that wait. Beyond it the ledger counts as full.
 const MAX_REPORTS: usize = 2_000_000;
 
-pub struct Kept {
+/// A copy of a [`Step`], with only the reports that no restart has undone.
+pub struct SavedStep {
     pub moment: Moment,
     pub now: ProcTime,
     pub event: Option<Event>,
     pub output: Vec<Row>,
-    pub reports: Vec<Report>,
+    pub sinks: Vec<NodeId>,
+    pub reports: Reports,
 }
 
 #[derive(Default)]
 pub struct Unsettled {
     /// From the step in which the last completed checkpoint began.
-    steps: VecDeque<Kept>,
-    reports: usize,
+    steps: VecDeque<SavedStep>,
+    report_count: usize,
 }
 
 impl Unsettled {
-    /// Keeps a step, and gives back those that are now certain. Events and output always stand: the world saw them.
-    pub fn add(&mut self, step: &Step) -> Vec<Kept> {
-        let (moment, now) = (step.moment, step.engine.now());
-        self.steps.push_back(Kept {
-            moment,
-            now,
+    /// Keeps a step, and gives back those that are now certain. No restart undoes events or output.
+    pub fn add(&mut self, step: &Step) -> Vec<SavedStep> {
+        let mut reports = step.reports.clone();
+        reports.records.clear();
+        self.steps.push_back(SavedStep {
+            moment: step.moment,
+            now: step.engine.now(),
             event: step.event.cloned(),
             output: step.output.to_vec(),
-            reports: Vec::new(),
+            sinks: step.sinks.to_vec(),
+            reports,
         });
+
         let mut certain = Vec::new();
-        for report in step.reports {
-            match report.what {
-                What::Completed(number) => {
-                    let first = self.find(number).map_or(0, |(step, _)| step);
+        for report in &step.reports.records {
+            match report.kind {
+                ReportKind::CheckpointCompleted(number) => {
+                    let (first, _) = self.end_of_checkpoint(number);
                     certain.extend(self.steps.drain(..first));
+                    self.recount();
                 }
-                What::Restored(number) => {
-                    let (first, standing) = self.find(number).map_or((0, 0), |(step, at)| (step, at + 1));
-                    self.steps[first].reports.truncate(standing);
-                    self.steps.range_mut(first + 1..).for_each(|step| step.reports.clear());
+                ReportKind::Restored(number) => {
+                    let (first, standing) = self.end_of_checkpoint(number);
+                    self.steps[first].reports.records.truncate(standing);
+                    for later in self.steps.range_mut(first + 1..) {
+                        later.reports.records.clear();
+                    }
+                    self.recount();
                 }
                 _ => {
-                    self.steps.back_mut().into_iter().for_each(|step| step.reports.push(report.clone()));
-                    self.reports += 1;
-                    continue;
+                    let current = self.steps.back_mut().expect("the step was just added");
+                    current.reports.records.push(*report);
+                    self.report_count += 1;
                 }
             }
-            self.reports = self.steps.iter().map(|step| step.reports.len()).sum();
         }
         certain
     }
 
-    /// The step and the place in it at which a checkpoint began.
-    fn find(&self, number: u32) -> Option<(usize, usize)> {
-        let began = |report: &Report| matches!(report.what, What::Checkpointed(it) if it == number);
-        self.steps.iter().enumerate().find_map(|(at, step)| Some((at, step.reports.iter().position(began)?)))
+    /// The step in which a checkpoint began, and how many of that step's reports it holds. Number 0 holds nothing.
+    fn end_of_checkpoint(&self, number: u32) -> (usize, usize) {
+        let is_its_beginning = |report: &Report| matches!(report.kind, ReportKind::CheckpointBegan(it) if it == number);
+        for (place, step) in self.steps.iter().enumerate() {
+            if let Some(position) = step.reports.records.iter().position(is_its_beginning) {
+                return (place, position + 1);
+            }
+        }
+        (0, 0)
+    }
+
+    fn recount(&mut self) {
+        self.report_count = self.steps.iter().map(|step| step.reports.records.len()).sum();
     }
 
     pub fn is_full(&self) -> bool {
-        self.reports > MAX_REPORTS
+        self.report_count > MAX_REPORTS
     }
 
-    pub fn take_all(&mut self) -> VecDeque<Kept> {
+    pub fn take_all(&mut self) -> VecDeque<SavedStep> {
         std::mem::take(&mut self.steps)
     }
 }

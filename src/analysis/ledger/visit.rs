@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::inputs::Origins;
 use super::{Tick, VisitIndex};
 use joinlab_core::{EventTime, Row, Side, TableId};
-use joinlab_engine::{LookupSource, Removal, Until};
+use joinlab_engine::{LookupAnswer, LookupSource, Removal, Until};
 use joinlab_views::Fate;
 
 #[derive(Debug)]
@@ -39,7 +39,7 @@ pub struct Visit {
     pub partners: u32,
     /// The closest that it came to any other partner.
     pub miss: Option<Miss>,
-    pub answer: Option<Box<Answer>>,
+    pub answer: Option<Box<LookupAnswer>>,
 }
 
 /// A pair that a join made. One half is missing if it is a database row, or outside the sample.
@@ -59,15 +59,6 @@ pub struct Miss {
     /// How far outside the bounds or the window. Of two misses, the nearer is the one to tell.
     pub distance: u64,
     pub partner: VisitIndex,
-}
-
-/// What a lookup got.
-#[derive(Debug)]
-pub struct Answer {
-    pub source: LookupSource,
-    pub found: Vec<Row>,
-    /// What the database held, if that differed.
-    pub current: Option<Vec<Row>>,
 }
 
 impl Visit {
@@ -110,7 +101,7 @@ impl Visit {
         let Some(answer) = &self.answer else { return Fate::FailedCondition };
         match (answer.source, answer.found.is_empty()) {
             (LookupSource::NullKey, _) => Fate::NullKey,
-            _ if answer.current.is_some() => Fate::Stale,
+            _ if answer.is_stale() => Fate::Stale,
             (LookupSource::Cache(_), true) => Fate::CachedMiss,
             (LookupSource::Database, true) => Fate::NoPartner,
             _ if self.partners == 0 => Fate::FailedCondition,

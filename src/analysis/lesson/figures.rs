@@ -24,16 +24,16 @@ fn figure(label: Message, show: fn(f64) -> Arg, read: impl Fn(&Trial) -> Option<
 }
 
 fn total(label: Message, read: fn(Totals) -> u64) -> Figure {
-    figure(label, Arg::Number, move |it| Some(read(it.run.totals()) as f64))
+    figure(label, Arg::Number, move |it| Some(read(it.run().totals()) as f64))
 }
 
 fn wait(label: Message, read: fn(Totals) -> Option<i64>) -> Figure {
-    figure(label, duration, move |it| Some(read(it.run.totals())? as f64))
+    figure(label, duration, move |it| Some(read(it.run().totals())? as f64))
 }
 
 /// A job that is not on a cluster has none of these.
 fn modelled(label: Message, show: fn(f64) -> Arg, read: fn(ClusterTotals) -> f64) -> Figure {
-    figure(label, show, move |it| it.run.totals().cluster.map(read))
+    figure(label, show, move |it| it.run().totals().cluster.map(read))
 }
 
 fn duration(millis: f64) -> Arg {
@@ -46,7 +46,7 @@ fn rate(share: f64) -> Arg {
 }
 
 fn breakdown(trial: &Trial) -> Option<Breakdown> {
-    Some(trial.ledger.at(trial.run.moment()).breakdown(main_join(trial.run.plan())?))
+    Some(trial.ledger().at(trial.run().moment()).breakdown(main_join(trial.run().plan())?))
 }
 
 fn outcome(label: Message, outcome: Outcome) -> Figure {
@@ -54,7 +54,7 @@ fn outcome(label: Message, outcome: Outcome) -> Figure {
 }
 
 fn watermark(trial: &Trial) -> Option<f64> {
-    let watermark = trial.run.engine().watermark(main_join(trial.run.plan())?);
+    let watermark = trial.run().engine().watermark(main_join(trial.run().plan())?);
     (!watermark.is_unset() && !watermark.is_end()).then_some(watermark.0 as f64)
 }
 
@@ -89,7 +89,7 @@ impl Figure {
             "events_in" => total(msg!("lesson-events-in"), |it| it.events_in),
             "rows_out" => total(msg!("compare-rows-out"), |it| it.rows_out),
             "result_rows" => figure(msg!("lesson-result-rows"), Arg::Number, |it| {
-                Some(it.ledger.at(Moment::END).result().count() as f64)
+                Some(it.ledger().at(Moment::END).result().count() as f64)
             }),
             "matched" => total(msg!("figure-matched"), |it| it.matched),
             "padded" => total(msg!("chart-padded"), |it| it.padded),
@@ -104,7 +104,7 @@ impl Figure {
             "queries" => total(msg!("compare-queries"), |it| it.queries),
             "stale" => total(msg!("compare-stale"), |it| it.stale),
             "hit_rate" => figure(Metric::HitRate.label(), Arg::Share, |it| {
-                let Totals { cache_hits, cache_misses, .. } = it.run.totals();
+                let Totals { cache_hits, cache_misses, .. } = it.run().totals();
                 part(cache_hits, cache_hits + cache_misses)
             }),
             "latency_p50" => wait(msg!("lesson-latency-typical"), |it| Some(it.latency?.p50)),
@@ -112,17 +112,17 @@ impl Figure {
             "padding_latency_p50" => wait(msg!("lesson-padding-typical"), |it| Some(it.padding_latency?.p50)),
             "padding_latency_p99" => wait(msg!("lesson-padding-long"), |it| Some(it.padding_latency?.p99)),
             "watermark" => figure(msg!("lesson-watermark"), |time| Arg::Clock(time - time % 1000.0), watermark),
-            "watermark_lag" => {
-                figure(msg!("chart-watermark-lag"), duration, |it| Some(it.run.position().at.0 as f64 - watermark(it)?))
-            }
+            "watermark_lag" => figure(msg!("chart-watermark-lag"), duration, |it| {
+                Some(it.run().position().at.0 as f64 - watermark(it)?)
+            }),
             "peak_lag" => modelled(msg!("cluster-peak-lag"), duration, |it| it.peak_lag_ms as f64),
             "restarts" => modelled(msg!("lesson-restarts"), Arg::Number, |it| it.restarts as f64),
             "repeated" => modelled(msg!("cluster-repeated"), Arg::Number, |it| it.rows_repeated as f64),
             "parallelism" => {
-                figure(msg!("cluster-parallelism"), Arg::Number, |it| Some(it.run.plan().config.parallelism as f64))
+                figure(msg!("cluster-parallelism"), Arg::Number, |it| Some(it.run().plan().config.parallelism as f64))
             }
             "sinks" => figure(msg!("lesson-sinks"), Arg::Number, |it| {
-                Some(matches!(it.run.plan().sink().op, Op::Sink { table: Some(_), .. }).into())
+                Some(matches!(it.run().plan().sink().op, Op::Sink { table: Some(_), .. }).into())
             }),
             "rejected" => {
                 let read = Box::new(|trial: Option<&Trial>| Some(trial.is_none().into()));
@@ -140,8 +140,8 @@ impl Figure {
                 figure(fate.label(), Arg::Number, move |it| Some(breakdown(it)?.count(fate) as f64))
             }
             ("row", Some(fate)) => figure(fate.label(), Arg::Number, move |it| {
-                let (join, row) = (main_join(it.run.plan())?, it.ledger.index_of(it.selected?)?);
-                Some((it.ledger.at(it.run.moment()).fate(join, row)? == fate).into())
+                let (join, row) = (main_join(it.run().plan())?, it.ledger().index_of(it.selected?)?);
+                Some((it.ledger().at(it.run().moment()).fate(join, row)? == fate).into())
             }),
             ("joins", _) => {
                 let (label, operator) = match name {
@@ -153,7 +153,7 @@ impl Figure {
                     _ => return None,
                 };
                 figure(label, Arg::Number, move |it| {
-                    Some(it.run.plan().joins().filter(|(_, join)| join.operator() == operator).count() as f64)
+                    Some(it.run().plan().joins().filter(|(_, join)| join.operator() == operator).count() as f64)
                 })
             }
             ("sum", _) => {
@@ -169,7 +169,7 @@ impl Figure {
             ("advice", _) => {
                 let id = name.to_owned();
                 figure(msg!("lesson-advice", id = name), Arg::Number, move |it| {
-                    Some(advice::list(it.run.plan(), &it.sql).iter().filter(|advice| advice.id == id).count() as f64)
+                    Some(advice::list(it.run().plan(), &it.sql).iter().filter(|advice| advice.id == id).count() as f64)
                 })
             }
             _ => return None,

@@ -65,7 +65,7 @@ impl Step {
                 let mut trial = Trial { selected: view.selected, ..Trial::new(plan, &scenario)? };
                 trial
                     .advance(self.at.map_or(Target::Moment(Moment::END), |at| Target::Time(start + at.0)), u64::MAX)?;
-                view.moment = self.at.map(|_| trial.run.moment());
+                view.moment = self.at.map(|_| trial.run().moment());
                 Some(trial)
             }
         };

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::{Ledger, Sample};
+use crate::{Ledger, Recorder};
 use joinlab_core::{Map, Message, Moment, RowId, msg, text};
 use joinlab_planner::plan::Plan;
 use joinlab_scenario::Scenario;
@@ -13,8 +13,7 @@ pub const MAX_EVENTS: u64 = 100_000;
 const MAX_ROWS_OUT: u64 = 500_000;
 
 pub struct Trial {
-    pub run: Run,
-    pub ledger: Ledger,
+    pub(super) recorder: Recorder,
     pub sql: String,
     /// The row that a step has selected.
     pub selected: Option<RowId>,
@@ -27,23 +26,31 @@ pub type Rows = Map<Vec<Option<String>>, u64>;
 
 impl Trial {
     pub fn new(plan: Rc<Plan>, scenario: &Scenario) -> Result<Self, Message> {
-        let mut run = Run::new(plan.clone(), scenario)?;
+        let mut run = Run::new(plan, scenario)?;
         if run.estimated_events() > MAX_EVENTS {
             return Err(msg!("lesson-too-many-events", events = run.estimated_events(), limit = MAX_EVENTS));
         }
         run.limits.rows_out = MAX_ROWS_OUT;
-        run.set_reporting(true);
-        Ok(Self { run, ledger: Ledger::new(plan, Sample::ALL), sql: scenario.sql.clone(), selected: None, marks: None })
+
+        Ok(Self { recorder: Recorder::every_row(run), sql: scenario.sql.clone(), selected: None, marks: None })
+    }
+
+    pub fn run(&self) -> &Run {
+        self.recorder.run()
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        self.recorder.ledger()
     }
 
     /// Takes up to `max_steps` steps. True if it is there.
     pub fn advance(&mut self, target: Target, max_steps: u64) -> Result<bool, Message> {
-        let arrived = self.run.advance_to(target, max_steps, &mut |step| self.ledger.record(&step));
-        self.run.problem().cloned().or(self.ledger.cut_short()).map_or(Ok(arrived), Err)
+        let arrived = self.recorder.advance_to(target, max_steps);
+        self.run().problem().cloned().or(self.ledger().cut_short()).map_or(Ok(arrived), Err)
     }
 
     pub fn columns(&self) -> Vec<String> {
-        self.run.plan().sink().columns.iter().map(|column| column.name.clone()).collect()
+        self.run().plan().sink().columns.iter().map(|column| column.name.clone()).collect()
     }
 
     /// The table that the output folds into, in these columns.
@@ -54,7 +61,7 @@ impl Trial {
         };
         let places = columns.iter().map(place).collect::<Result<Vec<_>, _>>()?;
         let mut rows = Rows::default();
-        for (_, output) in self.ledger.at(Moment::END).result() {
+        for (_, output) in self.ledger().at(Moment::END).result() {
             *rows.entry(places.iter().map(|place| text::plain(&output.row[*place])).collect()).or_default() += 1;
         }
         Ok(rows)

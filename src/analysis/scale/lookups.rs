@@ -36,7 +36,7 @@ impl Meter {
 
     fn lookup(&self, plan: &Plan, node: NodeId, lookup: &Lookup, lookups: f64, strain: Strain) -> LookupLoad {
         let (workload, table) = (&self.sample.scenario.workload, &plan.tables[lookup.table]);
-        let measured = self.readings.last().map(|last| last[node]).unwrap_or_default();
+        let measured = self.readings.last().map(|last| last[node].clone()).unwrap_or_default();
         let share = |count: u64| count as f64 / (measured.cache_hits + measured.queries).max(1) as f64;
         let task_managers = f64::from(self.sample.task_managers);
         // A run of every order on one TaskManager needs no model, unless the cache is another than the one that ran.

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::spread::LargeKeys;
 use super::weights::{Seen, Weight, shared_keys, weights};
 use super::{Sample, method};
-use joinlab_core::{Millis, Moment};
-use joinlab_engine::{Counters, Engine, row_bytes};
+use joinlab_core::{Millis, Moment, Side};
+use joinlab_engine::{Counters, Engine, InputId, PerInput, row_bytes};
 use joinlab_planner::plan::{NodeId, Plan};
 use joinlab_scenario::run::Step;
 use joinlab_views::{Estimate, Level, OperatorLoad, Projection};
@@ -108,8 +108,9 @@ impl Meter {
 
     /// The mean bytes for each row that one side of the node holds. `None` if it has held none.
     pub fn bytes_per_row(&self, node: NodeId, side: usize) -> Option<f64> {
-        let rows = self.level(|reading| reading[node].state_rows[side] as f64)[0];
-        (rows > 0.0).then(|| self.level(|reading| reading[node].state_bytes[side] as f64)[0] / rows)
+        let input = InputId::new(side);
+        let rows = self.level(|reading| reading[node].state_rows[input] as f64)[0];
+        (rows > 0.0).then(|| self.level(|reading| reading[node].state_bytes[input] as f64)[0] / rows)
     }
 
     /// The mean over the period and the peak.
@@ -132,8 +133,8 @@ impl Meter {
     /// At the mean and at the peak.
     pub(super) fn weights(&self) -> [Vec<Weight>; 2] {
         let seen = |node: NodeId| {
-            let sides = [0, 1].map(|side| self.level(|reading| reading[node].state_rows[side] as f64));
-            let rows_in = self.readings.last().map_or(0.0, |last| last[node].rows_in[0] as f64);
+            let sides = Side::BOTH.map(|side| self.level(|reading| reading[node].state_rows[side] as f64));
+            let rows_in = self.readings.last().map_or(0.0, |last| last[node].rows_in[Side::Left] as f64);
             [0, 1].map(|which| Seen { state_rows: sides.map(|side| side[which]), rows_in })
         };
         let seen: Vec<_> = (0..self.plan.nodes.len()).map(seen).collect();
@@ -147,12 +148,12 @@ impl Meter {
     /// The rows and the bytes that these nodes hold.
     fn state(&self, nodes: &[NodeId], weights: &[Vec<Weight>; 2]) -> [Level; 2] {
         let live = self.live_rows(nodes);
-        let sizes: [fn(&Counters) -> [u64; 2]; 2] = [|it| it.state_rows, |it| it.state_bytes];
+        let sizes: [fn(&Counters) -> &PerInput; 2] = [|it| &it.state_rows, |it| &it.state_bytes];
         sizes.map(|size| {
             let [mean, peak] = [0, 1].map(|which| {
                 let weighed = |reading: &[Counters], node: NodeId| {
-                    let ([left, right], weight) = (size(&reading[node]), weights[which][node].state);
-                    left as f64 * weight[0] + right as f64 * weight[1]
+                    let (held, weight) = (size(&reading[node]), weights[which][node].state);
+                    held[Side::Left] as f64 * weight[0] + held[Side::Right] as f64 * weight[1]
                 };
                 let value = self.level(|reading| nodes.iter().map(|node| weighed(reading, *node)).sum())[which];
                 self.with_interval(value, live[which])
@@ -162,7 +163,7 @@ impl Meter {
     }
 
     fn live_rows(&self, nodes: &[NodeId]) -> [f64; 2] {
-        self.level(|reading| nodes.iter().flat_map(|node| reading[*node].state_rows).sum::<u64>() as f64)
+        self.level(|reading| nodes.iter().map(|node| reading[*node].state_rows.total()).sum::<u64>() as f64)
     }
 
     /// The score interval of a Poisson count. An order's rows come and go together, so it counts orders.
@@ -199,7 +200,7 @@ impl Meter {
             live_rows: self.live_rows(&stateful)[0],
             state_rows,
             state_bytes,
-            output_rate: self.rate(sink, |it| it.rows_in[0]) * weights[0][sink].emitted,
+            output_rate: self.rate(sink, |it| it.rows_in[Side::Left]) * weights[0][sink].emitted,
             query_rate: lookups.iter().fold(0.0, |sum, lookup| sum + lookup.queries),
             operators: stateful.iter().map(operator).collect(),
             lookups,

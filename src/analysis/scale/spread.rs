@@ -24,8 +24,8 @@ impl LargeKeys {
     pub fn among(entries: Vec<StateEntry>) -> Self {
         let (mut keys, mut rows) = (OrderedMap::<Value, (u32, [u64; 2])>::default(), [0; 2]);
         for entry in entries {
-            keys.entry(entry.key).or_insert((entry.subtask, [0; 2])).1[entry.side] += 1;
-            rows[entry.side] += 1;
+            keys.entry(entry.key).or_insert((entry.subtask, [0; 2])).1[entry.input.side()] += 1;
+            rows[entry.input.side()] += 1;
         }
         let large = keys.into_iter().filter(|(_, (_, rows))| rows[0] + rows[1] >= SURE);
         Self { keys: large.map(|(key, (subtask, rows))| (key, subtask, rows)).collect(), rows }

@@ -68,7 +68,7 @@ fn stay(case: &Case, visit: &Visit, told: &mut Vec<Told>) {
     match visit.left {
         Some((tick, Removal::Evicted)) => say(Some(tick), msg!("step-evicted", join = join()), None),
         Some((tick, Removal::Expired)) => say(Some(tick), msg!("step-expired", join = join()), None),
-        Some((_, Removal::Retracted | Removal::Replaced)) | None => {}
+        Some((_, Removal::Retracted | Removal::Replaced | Removal::Displaced)) | None => {}
     }
     say(timed_out, msg!("datastream-step-side-output"), None);
     say(visit.padded, msg!("step-padded", other = &log.join.written.names[visit.side.other()]), None);

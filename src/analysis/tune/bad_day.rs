@@ -80,7 +80,7 @@ fn with_database_load(mut figures: Figures, trial: &Trial, trouble: Trouble) -> 
         Trouble::Restart => Strain { traffic: catching_up, since_start: Some(DOWNTIME / (CATCH_UP - 1)) },
     };
     if figures[Metric::QueriesPerSecond].is_some() {
-        super::trial::add_lookups(&mut figures, &trial.meter.lookups_under(trial.run.plan(), strain));
+        super::trial::add_lookups(&mut figures, &trial.meter.lookups_under(trial.run().plan(), strain));
     }
     figures
 }

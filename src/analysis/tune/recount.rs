@@ -23,7 +23,7 @@ pub struct Rated {
 impl Rated {
     /// `None` unless the job's output shows every pair, and its inputs cannot depend on a setting.
     pub fn of(trial: &Trial) -> Option<Self> {
-        let ([join], plan) = (&trial.ledger.joins[..], trial.run.plan()) else { return None };
+        let ([join], plan) = (&trial.ledger().joins[..], trial.run().plan()) else { return None };
         let is_plain = |(node, op): (usize, &Op)| match op {
             Op::Source(_) | Op::Sink { .. } | Op::Calc(Calc { filter: None, .. }) => true,
             Op::Join(it) => {
@@ -37,12 +37,12 @@ impl Rated {
         };
         let scans = plan.nodes.iter().filter(|node| matches!(node.op, Op::Source(_))).count();
         if scans != 2
-            || !trial.ledger.sample().is_all()
+            || !trial.ledger().sample().is_all()
             || !plan.nodes.iter().map(|it| &it.op).enumerate().all(is_plain)
         {
             return None;
         }
-        let (view, amount) = (trial.ledger.at(Moment::END), trial::amounts(plan));
+        let (view, amount) = (trial.ledger().at(Moment::END), trial::amounts(plan));
         let rated = (0..).zip(view.rows()).filter(|(row, _)| wait::is_kept(view, join, *row).is_some());
         let (places, amounts) = rated.zip(0..).map(|((_, input), place)| ((input.id, place), amount(input))).unzip();
         Some(Self { places, amounts })

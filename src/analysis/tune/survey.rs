@@ -57,21 +57,21 @@ pub struct Case {
 
 impl Survey {
     pub fn new(trial: Trial) -> Result<Self, Message> {
-        let (now, view, plan) = (trial.figures()?, trial.ledger.at(Moment::END), trial.run.plan().clone());
+        let (now, view, plan) = (trial.figures()?, trial.ledger().at(Moment::END), trial.run().plan().clone());
         let joins: Vec<_> = trial.rated_joins().map(|join| Surveyed::new(view, join, &trial.meter)).collect();
         let rated = joins.iter().flat_map(|join| &join.cases).map(|case| view.rows()[case.row as usize].arrival.0);
         let span = rated.clone().max().zip(rated.min()).map_or(0, |(last, first)| last - first);
         let rate = |join: &Surveyed| {
-            msg!("tune-assume-rate", of = join.cases.len(), denominator = trial.ledger.denominator(join.node))
+            msg!("tune-assume-rate", of = join.cases.len(), denominator = trial.ledger().denominator(join.node))
         };
         let mut definitions: Vec<_> = joins.iter().map(rate).collect();
         definitions.extend((joins.len() > 1).then(|| msg!("tune-assume-every-join")));
         let is_regular = |it: &Surveyed| matches!(join_at(&plan, it.node).strategy, Strategy::Regular(_));
         definitions.extend(joins.iter().any(is_regular).then(|| msg!("tune-assume-every-partner")));
-        definitions.extend(trial.ledger.sample().label());
-        let left_out = trial.ledger.joins.iter().filter(|join| !trial.ledger.covers(join.log.node));
+        definitions.extend(trial.ledger().sample().label());
+        let left_out = trial.ledger().joins.iter().filter(|join| !trial.ledger().covers(join.log.node));
         definitions.extend(left_out.map(|join| msg!("tune-assume-left-out", table = &join.log.join.written.names[1])));
-        let (events, rows, weight) = (trial.run.totals().events_in, view.rows().len(), trial.weight());
+        let (events, rows, weight) = (trial.run().totals().events_in, view.rows().len(), trial.weight());
         let method = trial.meter.project().method;
         let (rated, own_state, meter) = (Rated::of(&trial).map(Rc::new), [0.0; 2], trial.meter);
         let survey =

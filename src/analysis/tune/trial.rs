@@ -4,7 +4,7 @@ use super::wait;
 use crate::ledger::Fates;
 use crate::scale::{Meter, Sample};
 use crate::shape::{main_join, subject_tables};
-use crate::{Input, Ledger};
+use crate::{Input, Ledger, Recorder, Recording};
 use joinlab_core::{Message, Moment, TableId, msg};
 use joinlab_planner::plan::Plan;
 use joinlab_scenario::run::Run;
@@ -12,64 +12,61 @@ use joinlab_views::LookupLoad;
 use joinlab_views::tuning::{Figures, Metric};
 
 pub struct Trial {
-    /// To start again from, should the ledger need a coarser sample.
-    start: (Run, Sample),
-    pub(super) run: Run,
-    pub(super) ledger: Ledger,
+    sample: Sample,
+    recorder: Recorder,
     pub(super) meter: Meter,
 }
 
 impl Trial {
-    pub(super) fn new(sample: &Sample, mut run: Run) -> Self {
-        run.set_reporting(true);
-        let followed = crate::Sample::for_events(run.estimated_events(), None);
-        Self::from_start((run, sample.clone()), followed)
+    pub(super) fn new(sample: &Sample, run: Run) -> Self {
+        Self { sample: sample.clone(), meter: Meter::new(sample, run.plan()), recorder: Recorder::new(run, None) }
     }
 
-    fn from_start(start: (Run, Sample), followed: crate::Sample) -> Self {
-        let (run, plan) = (start.0.clone(), start.0.plan().clone());
-        Self { run, meter: Meter::new(&start.1, &plan), ledger: Ledger::for_run(&start.0, followed), start }
+    pub(super) fn run(&self) -> &Run {
+        self.recorder.run()
+    }
+
+    pub(super) fn ledger(&self) -> &Ledger {
+        self.recorder.ledger()
     }
 
     /// Returns whether the run is over.
     pub fn advance(&mut self, max_steps: u64) -> bool {
-        let over = self.run.advance(max_steps, &mut |step| {
-            self.ledger.record(&step);
-            self.meter.record(&step);
-        });
-        let Some(followed) = self.ledger.coarser(self.run.progress()) else { return over };
-        *self = Self::from_start(self.start.clone(), followed);
-        false
+        let recording = self.recorder.advance_observed(max_steps, |step| self.meter.record(step));
+        if recording == Recording::Restarted {
+            self.meter = Meter::new(&self.sample, self.run().plan());
+        }
+        recording == Recording::Finished
     }
 
     pub fn progress(&self) -> f64 {
-        self.run.progress()
+        self.run().progress()
     }
 
     /// The figures of a run that is over, or why it ended early.
     pub fn figures(&self) -> Result<Figures, Message> {
-        let (view, joins): (_, Vec<_>) = (self.ledger.at(Moment::END), self.rated_joins().collect());
-        let amount = amounts(self.run.plan());
+        let (view, joins): (_, Vec<_>) = (self.ledger().at(Moment::END), self.rated_joins().collect());
+        let amount = amounts(self.run().plan());
         // A row counts once, however many joins it passes, and is lost if any of them loses it.
-        let rated = (0..).zip(self.ledger.rows()).filter_map(|(row, input)| {
+        let rated = (0..).zip(self.ledger().rows()).filter_map(|(row, input)| {
             let kept = joins.iter().filter_map(|join| wait::is_kept(view, join, row)).reduce(|a, b| a && b)?;
             Some((kept, if kept { 0.0 } else { amount(input) }))
         });
-        let daily = self.start.1.daily() * f64::from(self.ledger.sample().one_in);
-        let figures = figures(&self.run, &self.meter, rated, daily)?;
-        if self.ledger.is_full() { Err(msg!("tune-too-many-pairs")) } else { Ok(figures) }
+        let daily = self.sample.daily() * f64::from(self.ledger().sample().one_in);
+        let figures = figures(self.run(), &self.meter, rated, daily)?;
+        if self.ledger().is_full() { Err(msg!("tune-too-many-pairs")) } else { Ok(figures) }
     }
 
     /// The joins that the match rate is about: those of two streams or, if there are none, the lookups.
     pub(super) fn rated_joins(&self) -> impl Iterator<Item = &Fates> {
-        let of_streams = self.ledger.joins.iter().any(|it| it.log.join.lookup().is_none());
-        let joins = self.ledger.joins.iter().filter(move |it| it.log.join.lookup().is_none() == of_streams);
-        joins.filter(|it| self.ledger.covers(it.log.node))
+        let of_streams = self.ledger().joins.iter().any(|it| it.log.join.lookup().is_none());
+        let joins = self.ledger().joins.iter().filter(move |it| it.log.join.lookup().is_none() == of_streams);
+        joins.filter(|it| self.ledger().covers(it.log.node))
     }
 
     /// How many production rows each row of the ledger stands for.
     pub(super) fn weight(&self) -> f64 {
-        f64::from(self.start.1.one_in) * f64::from(self.ledger.sample().one_in)
+        f64::from(self.sample.one_in) * f64::from(self.ledger().sample().one_in)
     }
 }
 

@@ -10,7 +10,7 @@ const SLOTS: usize = 32;
 #[derive(Clone, Default)]
 pub struct HotKeys {
     slots: Vec<Slot>,
-    pub rows: u64,
+    rows: u64,
 }
 
 #[derive(Clone)]
@@ -33,11 +33,10 @@ impl HotKeys {
         }
     }
 
-    /// The keys with the rows that each is sure to have had, most first.
-    pub fn top(&self, count: usize) -> Vec<(Value, u64)> {
+    /// The most frequent keys, each with the share of the rows that it is sure to have had.
+    pub fn top(&self, count: usize) -> Vec<(Value, f64)> {
         let mut keys: Vec<_> = self.slots.iter().map(|slot| (slot.key.clone(), slot.count - slot.inherited)).collect();
         keys.sort_by_key(|(_, rows)| Reverse(*rows));
-        keys.truncate(count);
-        keys
+        keys.into_iter().take(count).map(|(key, rows)| (key, rows as f64 / self.rows as f64)).collect()
     }
 }

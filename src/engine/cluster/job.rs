@@ -1,151 +1,180 @@
-//! The running job: every thread works through its stations, one item at a time.
+//! The running job: every thread works through its subtasks, one item at a time.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::mem::take;
 use std::rc::Rc;
 
-use super::batch::Batch;
-use super::clock::{LONGEST, Nanos, Wake, Wakes, nanos, time_for};
-use super::hot_keys::HotKeys;
-use super::layout::{Layout, Place, StationId, ThreadId};
-use super::lookups::Lookups;
-use super::reader::Reader;
-use super::requests::Requests;
-use super::thread::{Inlet, Item, Meter, Stall, Thread};
-use crate::binary_row::Shuffle;
-use crate::context::{Alarm, Element, Shared};
-use crate::task::Task;
-use joinlab_core::{EventTime, ProcTime, Row, SECOND, msg};
-use joinlab_planner::plan::Op;
-use joinlab_planner::scalar::Failure;
+use super::clock::{LONGEST, Nanos};
+use super::executor::Executor;
+use super::layout::{Layout, SubtaskId, ThreadId};
+use super::mini_batch::Batch;
+use super::network::Item;
+use super::reader::{Reader, ReaderWork, align_watermarks};
+use super::requests::{Ready, Requests};
+use super::threads::{BatchId, ReaderId, RequestsId, Stall, Wakeup};
+use crate::counters::Counters;
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::operators::LookupJoin;
+use crate::watermark::Progress;
+use joinlab_core::{Event, ProcTime, TableId, msg};
+use joinlab_planner::plan::{NodeId, Op};
 
 #[derive(Clone)]
 pub struct Job {
-    pub layout: Rc<Layout>,
-    pub shared: Shared,
-    /// By station.
-    pub tasks: Vec<Task>,
-    pub stations: Vec<Station>,
-    pub threads: Vec<Thread>,
-    /// By node.
-    pub shuffles: Vec<Option<Shuffle>>,
-    pub wakes: Wakes,
-    pub clock: Nanos,
-    /// Whether a round of watermark alignment is on its way.
-    pub aligning: bool,
-    /// How many rows have reached the sink.
-    pub written: u64,
-    /// The bytes of expired state that are yet to be reclaimed.
-    pub dead_bytes: u64,
-    pub world: World,
-}
-
-/// What no checkpoint holds and no restart takes back.
-#[derive(Clone, Default)]
-pub struct World {
-    pub lookups: Lookups,
-    /// By thread.
-    pub meters: Vec<Meter>,
-    /// By node.
-    pub hot_keys: Vec<HotKeys>,
-    pub output: Vec<(Row, ProcTime)>,
+    pub executor: Executor,
+    subtasks: Vec<Subtask>,
+    pub readers: Vec<Reader>,
+    pub requests: Vec<Requests>,
+    batches: Vec<Batch>,
+    /// By table: its readers, and how many partitions they share.
+    sources: Vec<(Vec<ReaderId>, usize)>,
 }
 
 #[derive(Clone)]
-pub struct Station {
-    pub inlets: Vec<Inlet>,
-    pub role: Role,
-    /// The input that was served last. They take turns.
-    turn: usize,
-    /// The last barrier that it has passed on.
-    barrier: u32,
-    /// All the bytes that it has added to its state.
-    pub bytes_added: u64,
-    /// Expired bytes, with the time at which they are reclaimed.
-    pub dead: VecDeque<(Nanos, u64)>,
+struct Subtask {
+    role: Role,
+    /// The input that was served last. Inputs take turns.
+    last_input: usize,
+    /// By input: the last barrier that has left its queue.
+    barriers: Vec<u32>,
 }
 
-#[derive(Clone)]
-pub enum Role {
+/// What a subtask does beyond passing rows to its operator.
+#[derive(Clone, Copy)]
+enum Role {
     Plain,
-    Reader(Box<Reader>),
-    Requests(Box<Requests>),
-    Batch(Box<Batch>),
+    Reader(ReaderId),
+    Lookup(RequestsId),
+    Batch(BatchId),
 }
 
+/// What a thread can do next.
 enum Next {
-    Work(StationId),
-    Wait,
+    Work(SubtaskId, Work),
+    WaitForDatabase,
     Nothing,
 }
 
+enum Work {
+    TakeInput(InputId),
+    Read(ReaderId, ReaderWork),
+    ReleaseLookup(RequestsId, Ready),
+}
+
 impl Job {
-    pub fn new(layout: Rc<Layout>, partitions: &[u32]) -> Self {
-        let plan = &layout.plan;
-        let mut shared = Shared::new(plan);
-        shared.now = layout.time(0);
-        let tasks = layout.places.iter().map(|at| Task::single(plan, at.node, at.subtask, &mut shared)).collect();
-        let station = |place: &Place| {
-            let node = &plan.nodes[place.node];
-            let role = match node.op {
-                Op::Source(table) => Role::Reader(Box::new(Reader::new(&layout, *place, table, partitions[table]))),
-                _ => (Requests::new(&layout, place.node, &mut shared).map(|it| Role::Requests(Box::new(it))))
-                    .or_else(|| Batch::new(&layout, node).map(|it| Role::Batch(Box::new(it))))
-                    .unwrap_or(Role::Plain),
-            };
-            let mut inlets: Vec<_> = node.inputs.iter().map(|from| Inlet::new(layout.stations[*from].len())).collect();
-            // A source's barriers come by an input of their own.
-            inlets.resize(inlets.len().max(1), Inlet::new(1));
-            Station { inlets, role, turn: 0, barrier: 0, bytes_added: 0, dead: VecDeque::new() }
+    /// `partitions` is by table.
+    pub fn new(layout: &Rc<Layout>, partitions: &[u32]) -> Self {
+        let mut job = Self {
+            executor: Executor::new(layout),
+            subtasks: Vec::new(),
+            readers: Vec::new(),
+            requests: Vec::new(),
+            batches: Vec::new(),
+            sources: partitions.iter().map(|count| (Vec::new(), *count as usize)).collect(),
         };
-        let stations: Vec<_> = layout.places.iter().map(station).collect();
-        let shuffle = |node| {
-            let edge = layout.edges.iter().flatten().find(|edge| edge.to == node && edge.input == 0)?;
-            Shuffle::new(plan, &plan.nodes[node], &edge.key)
-        };
-        let world = World {
-            lookups: Lookups::new(&layout, &stations, &shared),
-            meters: vec![Meter::default(); layout.threads.len()],
-            hot_keys: vec![HotKeys::default(); plan.nodes.len()],
-            output: Vec::new(),
-        };
-        Self {
-            tasks,
-            stations,
-            threads: vec![Thread::default(); layout.threads.len()],
-            shuffles: (0..plan.nodes.len()).map(shuffle).collect(),
-            wakes: Wakes::default(),
-            clock: 0,
-            aligning: false,
-            written: 0,
-            dead_bytes: 0,
-            world,
-            shared,
-            layout: layout.clone(),
+        for subtask in 0..layout.placements.len() {
+            let role = job.add_role(layout, subtask, partitions);
+            let barriers = vec![0; job.executor.network.gates(subtask).len()];
+            job.subtasks.push(Subtask { role, last_input: 0, barriers });
+        }
+        job
+    }
+
+    fn add_role(&mut self, layout: &Layout, subtask: SubtaskId, partitions: &[u32]) -> Role {
+        let node = layout.placements[subtask].node;
+        if let Op::Source(table) = layout.plan.nodes[node].op {
+            let id = self.readers.len();
+            self.readers.push(Reader::new(id, layout, subtask, table, partitions[table]));
+            self.sources[table].0.push(id);
+            Role::Reader(id)
+        } else if let Some(join) = LookupJoin::at(&layout.plan, node, &mut self.executor.shared) {
+            let id = self.requests.len();
+            self.executor.external.lookups.register(layout, node, &join);
+            self.requests.push(Requests::new(id, layout, subtask, join));
+            Role::Lookup(id)
+        } else if let Some(batch) = Batch::new(self.batches.len(), layout, subtask) {
+            self.batches.push(batch);
+            Role::Batch(self.batches.len() - 1)
+        } else {
+            Role::Plain
         }
     }
 
-    /// Works until this time, or until the barrier with this number has reached every subtask of the sink.
-    pub fn run(&mut self, until: Nanos, awaited: Option<u32>) -> Result<(), Failure> {
-        while awaited.is_none_or(|number| !self.has_passed(number)) {
-            let wake = self.wakes.next().filter(|at| *at <= until);
-            let next = wake.unwrap_or(until);
-            if next >= LONGEST {
-                return Err(Box::new(msg!("engine-limit-cluster-time")));
+    /// Starts the job, for the first time or after a restore.
+    pub fn open(&mut self) -> Result<(), Failure> {
+        for reader in &mut self.readers {
+            reader.open(&mut self.executor);
+        }
+        self.executor.threads.cancel_requests();
+        for requests in &mut self.requests {
+            requests.open(&mut self.executor);
+        }
+        self.check_connections()
+    }
+
+    fn check_connections(&self) -> Result<(), Failure> {
+        let mut needed_by_table: BTreeMap<TableId, u32> = BTreeMap::new();
+        for requests in self.requests.iter().filter(|requests| requests.holds_connection) {
+            *needed_by_table.entry(requests.table).or_default() += 1;
+        }
+        for (table, needed) in needed_by_table {
+            let limit = self.executor.external.lookups.servers[&table].spec.connections;
+            if limit != 0 && limit < needed {
+                let table = &self.executor.layout.plan.tables[table].name;
+                return Err(Failure::fatal(msg!(
+                    "cluster-no-connection",
+                    table = table,
+                    needed = needed,
+                    limit = limit
+                )));
             }
-            if let Some((due, alarm)) = self.shared.agenda.pop_due(self.layout.time(next).0) {
-                self.skip_to(self.layout.nanos(ProcTime(due)));
-                self.ring(ProcTime(due), alarm)?;
+        }
+        Ok(())
+    }
+
+    /// Writes a row to its partition. An event of a table that the job does not scan has no reader.
+    pub fn feed(&mut self, event: &Event) -> Result<(), Failure> {
+        let (readers, partitions) = &self.sources[event.table];
+        let partition = event.partition as usize;
+        if readers.is_empty() {
+            return Ok(());
+        }
+        if partition >= *partitions {
+            return Err(Failure::fatal(msg!("engine-no-partition", partition = partition, partitions = *partitions)));
+        }
+        self.readers[readers[partition % readers.len()]].write(partition / readers.len(), event, &mut self.executor);
+        Ok(())
+    }
+
+    /// Lets these tables' readers end once they have read all.
+    pub fn close(&mut self, is_closed: impl Fn(TableId) -> bool) {
+        for reader in self.readers.iter_mut().filter(|reader| is_closed(reader.table)) {
+            reader.close(&mut self.executor);
+        }
+    }
+
+    /// Works until this time, or until the `awaited` barrier has reached every sink.
+    pub fn run(&mut self, until: Nanos, awaited: Option<u32>) -> Result<(), Failure> {
+        while awaited.is_none_or(|barrier| !self.has_reached_sinks(barrier)) {
+            let executor = &mut self.executor;
+            let next = executor.threads.next_wakeup().map_or(until, |time| time.min(until));
+            if next >= LONGEST {
+                return Err(Failure::limit(msg!("engine-limit-cluster-time")));
+            }
+            if let Some((due, timer)) = executor.shared.agenda.pop_due(executor.layout.time(next).0) {
+                executor.skip_to(executor.layout.nanos(ProcTime(due)));
+                executor.fire(ProcTime(due), timer)?;
                 continue;
             }
-            self.skip_to(next);
-            match wake.and_then(|_| self.wakes.pop()) {
-                Some(Wake::Thread(thread)) => self.serve(thread)?,
-                Some(Wake::Request(station, number)) => self.pursue(station, number)?,
-                Some(Wake::Batch(station)) => self.batch_is_due(station)?,
-                Some(Wake::Watermarks(station)) => self.emit_watermarks(station),
-                Some(Wake::Idleness(station)) => self.check_idleness(station),
-                Some(Wake::Alignment) => self.align(),
+            executor.skip_to(next);
+            match executor.threads.pop_due(until) {
+                Some(Wakeup::Thread(thread)) => self.serve(thread)?,
+                Some(Wakeup::Request(requests, number)) => self.requests[requests].resume(number, executor)?,
+                Some(Wakeup::FlushBatch(batch)) => self.batches[batch].flush_on_time(executor)?,
+                Some(Wakeup::EmitWatermarks(reader)) => self.readers[reader].emit_watermarks(executor),
+                Some(Wakeup::CheckIdleness(reader)) => self.readers[reader].check_idleness(executor),
+                Some(Wakeup::AlignWatermarks) => align_watermarks(&mut self.readers, executor),
                 None => break,
             }
         }
@@ -155,183 +184,186 @@ impl Job {
     /// Works until nothing is under way and no operator waits for the clock.
     pub fn run_out(&mut self) -> Result<(), Failure> {
         loop {
-            while let Some(next) = self.wakes.next().filter(|_| self.wakes.has_work()) {
+            while self.executor.threads.has_work()
+                && let Some(next) = self.executor.threads.next_wakeup()
+            {
                 self.run(next, None)?;
             }
-            let timers = self.shared.agenda.iter().filter(|(_, alarm)| !alarm.ttl);
-            let Some(last) = timers.map(|(due, _)| due).max() else { return Ok(()) };
-            self.run(self.layout.nanos(ProcTime(last)).max(self.clock), None)?;
+            let Some(last) = self.executor.shared.last_timer() else { return Ok(()) };
+            self.run(self.executor.layout.nanos(last).max(self.executor.clock()), None)?;
         }
     }
 
-    pub fn skip_to(&mut self, time: Nanos) {
-        self.clock = self.clock.max(time);
-        self.shared.now = self.layout.time(self.clock);
-    }
-
-    pub fn has_passed(&self, barrier: u32) -> bool {
-        let sinks = self.layout.stations[self.layout.plan.nodes.len() - 1].clone();
-        self.stations[sinks].iter().all(|sink| sink.barrier >= barrier)
-    }
-
+    /// Lets the thread work until it is busy, stalled or done.
     fn serve(&mut self, thread: ThreadId) -> Result<(), Failure> {
-        self.threads[thread].roused = false;
-        self.world.meters[thread].resume(self.clock);
+        self.executor.external.meters[thread].resume(self.executor.threads.clock);
         let stall = loop {
-            if !self.send(thread) {
+            if !self.executor.network.send_pending(thread, &mut self.executor.threads) {
                 break Stall::Backpressure;
             }
-            match self.next(thread) {
+            let (subtask, work) = match self.next(thread) {
+                Next::Work(subtask, work) => (subtask, work),
+                Next::WaitForDatabase => break Stall::Database,
                 Next::Nothing => return Ok(()),
-                Next::Wait => break Stall::Database,
-                // A row goes down its whole chain at once, and only the next has to wait.
-                Next::Work(head)
-                    if head == self.layout.threads[thread][0] && self.threads[thread].free_at > self.clock =>
-                {
-                    self.rouse(thread);
-                    return Ok(());
-                }
-                Next::Work(station) => self.step(station)?,
+            };
+            // A row goes down its whole chain at once. Only the next row has to wait for the thread.
+            if self.executor.layout.is_head(subtask) && self.executor.threads.remaining_work(thread) > 0 {
+                self.executor.threads.wake(thread);
+                return Ok(());
+            }
+            match work {
+                Work::TakeInput(input) => self.take_input(subtask, input)?,
+                Work::Read(reader, work) => self.readers[reader].work(work, &mut self.executor)?,
+                Work::ReleaseLookup(requests, ready) => self.requests[requests].release(ready, &mut self.executor)?,
             }
         };
-        self.world.meters[thread].stall(stall, self.threads[thread].free_at.max(self.clock));
+        self.executor.external.meters[thread].stall(stall, self.executor.threads.free_at(thread));
         Ok(())
     }
 
-    /// A chain is a stack of calls, so its last station with anything to do comes first.
+    /// A chain is a stack of calls, so its last subtask with anything to do comes first.
     fn next(&self, thread: ThreadId) -> Next {
-        for &id in self.layout.threads[thread].iter().rev() {
-            let station = &self.stations[id];
-            let queued = station.inlets.iter().any(|inlet| !inlet.queue.is_empty());
-            match &station.role {
-                Role::Requests(requests) if requests.has_result() => return Next::Work(id),
-                Role::Requests(requests) if requests.blocks(station.inlets[0].queue.front()) => return Next::Wait,
-                Role::Reader(reader) if reader.has_work() => return Next::Work(id),
-                _ if queued => return Next::Work(id),
-                _ => {}
+        for &id in self.executor.layout.threads[thread].iter().rev() {
+            let Subtask { role, last_input, .. } = self.subtasks[id];
+            let gates = self.executor.network.gates(id);
+            if let Role::Lookup(requests) = role {
+                if let Some(ready) = self.requests[requests].ready() {
+                    return Next::Work(id, Work::ReleaseLookup(requests, ready));
+                }
+                if self.requests[requests].blocks(gates[0].peek()) {
+                    return Next::WaitForDatabase;
+                }
+            }
+            let mut inputs_in_turn = (last_input + 1..gates.len()).chain(0..=last_input);
+            if let Some(input) = inputs_in_turn.find(|input| gates[*input].peek().is_some()) {
+                return Next::Work(id, Work::TakeInput(InputId::new(input)));
+            }
+            if let Role::Reader(reader) = role
+                && let Some(work) = self.readers[reader].next_work()
+            {
+                return Next::Work(id, Work::Read(reader, work));
             }
         }
         Next::Nothing
     }
 
-    fn step(&mut self, id: StationId) -> Result<(), Failure> {
-        let station = &mut self.stations[id];
-        if matches!(&station.role, Role::Requests(requests) if requests.has_result()) {
-            return self.release(id);
-        }
-        let turns = (1..=station.inlets.len()).map(|turn| (station.turn + turn) % station.inlets.len());
-        let Some(input) = turns.clone().find(|input| !station.inlets[*input].queue.is_empty()) else {
-            return self.read(id);
+    fn take_input(&mut self, id: SubtaskId, input: InputId) -> Result<(), Failure> {
+        self.subtasks[id].last_input = input.index();
+        let executor = &mut self.executor;
+        let element = match executor.network.take(id, input, &mut executor.threads) {
+            Item::Element(element) => element,
+            Item::Barrier(number) => return self.pass_barrier(id, input, number),
         };
-        station.turn = input;
-        let element = match self.take(id, input) {
-            Some(Item::Element(element)) => element,
-            Some(Item::Barrier(number)) => return self.pass_barrier(id, input, number),
-            None => return Ok(()),
-        };
-        let rows = u64::from(matches!(element, Element::Row(_)));
-        self.count(id, rows);
-        match self.stations[id].role {
-            Role::Requests(_) => self.request(id, element),
-            Role::Batch(_) => self.add_to_batch(id, input, element),
-            _ => self.operate(id, rows, |task, shared| task.receive(input, element, shared)),
+        let is_row = element.row().is_some();
+        if is_row {
+            executor.count_row(id);
         }
-    }
-
-    pub fn count(&mut self, station: StationId, rows: u64) {
-        let thread = self.layout.places[station].thread;
-        if self.layout.threads[thread][0] == station {
-            self.world.meters[thread].rows += rows;
-        }
-    }
-
-    fn pass_barrier(&mut self, id: StationId, input: usize, number: u32) -> Result<(), Failure> {
-        let station = &mut self.stations[id];
-        station.inlets[input].passed = number;
-        if station.inlets.iter().all(|inlet| inlet.passed >= number) {
-            station.barrier = number;
-            self.flush_batch(id)?;
-            self.post(id, Item::Barrier(number));
-        }
-        Ok(())
-    }
-
-    /// Lets a station's operator work, charges its thread, and sends on what it emits.
-    ///
-    /// Beyond the `units` for its input, a stateful operator pays one for each row that it emits or removes.
-    pub fn operate(
-        &mut self,
-        id: StationId,
-        mut units: u64,
-        work: impl FnOnce(&mut Task, &mut Shared) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
-        let (rows, bytes) = (self.shared.state_rows, self.shared.state_bytes);
-        work(&mut self.tasks[id], &mut self.shared)?;
-        let Place { node, thread, .. } = self.layout.places[id];
-        self.stations[id].bytes_added += self.shared.state_bytes.saturating_sub(bytes);
-        if self.tasks[id].is_keyed() {
-            units += self.shared.emitted.iter().filter_map(Element::row).count() as u64;
-            units += rows.saturating_sub(self.shared.state_rows);
-        }
-        let cost = self.layout.rates[node].map_or(0, |rate| time_for(units as f64, rate));
-        let free_at = &mut self.threads[thread].free_at;
-        *free_at = ((*free_at).max(self.clock) + cost).min(LONGEST);
-        self.world.meters[thread].busy = self.world.meters[thread].busy.saturating_add(cost);
-        self.dispatch(id);
-        Ok(())
-    }
-
-    pub fn dispatch(&mut self, id: StationId) {
-        let is_sink = self.layout.edges[self.layout.places[id].node].is_empty();
-        let mut emitted = take(&mut self.shared.emitted);
-        for element in emitted.drain(..) {
-            match element {
-                Element::Row(row) if is_sink => {
-                    self.written += 1;
-                    self.world.output.push((row, self.shared.now));
-                }
-                element => self.post(id, Item::Element(element)),
-            }
-        }
-        self.shared.emitted = emitted;
-    }
-
-    /// Timers run even on a thread that is held up, as mail does in Flink. Hiding expired state takes no time.
-    fn ring(&mut self, due: ProcTime, alarm: Alarm) -> Result<(), Failure> {
-        let id = self.layout.stations[alarm.node].start + alarm.subtask;
-        if !alarm.ttl {
-            self.rouse(self.layout.places[id].thread);
-            return self.operate(id, 0, |task, shared| task.ring(due, alarm, shared));
-        }
-        let before = self.shared.state_bytes;
-        self.tasks[id].ring(due, alarm, &mut self.shared)?;
-        let expired = before.saturating_sub(self.shared.state_bytes);
-        let reclaimed = (self.clock + nanos(self.layout.spec.reclaim.0)) / nanos(SECOND) * nanos(SECOND);
-        self.dead_bytes += expired;
-        match self.stations[id].dead.back_mut() {
-            Some((time, bytes)) if *time == reclaimed => *bytes += expired,
-            _ => self.stations[id].dead.push_back((reclaimed, expired)),
-        }
-        Ok(())
-    }
-
-    pub fn reclaim(&mut self) {
-        if self.dead_bytes == 0 {
-            return;
-        }
-        for station in &mut self.stations {
-            while let Some((_, bytes)) = station.dead.pop_front_if(|(time, _)| *time <= self.clock) {
-                self.dead_bytes -= bytes;
+        match self.subtasks[id].role {
+            Role::Lookup(requests) => self.requests[requests].receive(element, executor),
+            Role::Batch(batch) => self.batches[batch].receive(input, element, executor),
+            Role::Plain | Role::Reader(_) => {
+                executor.execute(id, is_row.into(), |task, shared| task.receive(input, element, shared))
             }
         }
     }
+}
 
-    /// The least watermark of a node's subtasks.
-    pub fn watermark(&self, node: usize) -> EventTime {
-        let progress = self.layout.stations[node].clone().map(|id| match &self.stations[id].role {
-            Role::Reader(reader) => reader.progress(),
-            _ => self.tasks[id].progress(),
-        });
-        super::status::slowest(progress).watermark
+/// Checkpoints.
+impl Job {
+    pub fn inject_barrier(&mut self, number: u32) {
+        for reader in &self.readers {
+            self.executor.network.inject_barrier(reader.subtask, number);
+            self.executor.wake(reader.subtask);
+        }
     }
+
+    /// A subtask passes a barrier on once it has come by every input.
+    fn pass_barrier(&mut self, id: SubtaskId, input: InputId, number: u32) -> Result<(), Failure> {
+        let subtask = &mut self.subtasks[id];
+        subtask.barriers[input.index()] = number;
+        if subtask.has_passed(number) {
+            if let Role::Batch(batch) = subtask.role {
+                self.batches[batch].flush(&mut self.executor)?;
+            }
+            self.executor.post(id, Item::Barrier(number));
+        }
+        Ok(())
+    }
+
+    pub fn has_reached_sinks(&self, barrier: u32) -> bool {
+        let layout = &self.executor.layout;
+        let mut sinks = layout.sinks.iter().flat_map(|sink| &self.subtasks[layout.subtasks[*sink].clone()]);
+        sinks.all(|subtask| subtask.has_passed(barrier))
+    }
+
+    /// A copy without what lies outside the job. Rows on their way are part of it, as in an unaligned checkpoint.
+    pub fn save(&mut self) -> Rc<Self> {
+        let external = take(&mut self.executor.external);
+        let database = take(&mut self.executor.shared.database);
+        let reporter = take(&mut self.executor.shared.reporter);
+        let saved = Rc::new(self.clone());
+        self.executor.external = external;
+        self.executor.shared.database = database;
+        self.executor.shared.reporter = reporter;
+        saved
+    }
+
+    /// Goes back to a copy. The clock and what lies outside the job go on.
+    pub fn restore(&mut self, saved: &Self) {
+        let failed = std::mem::replace(self, saved.clone()).executor;
+        let now = failed.clock();
+        let executor = &mut self.executor;
+        executor.external = failed.external;
+        executor.shared.database = failed.shared.database;
+        executor.shared.reporter = failed.shared.reporter;
+        executor.shared.effort = failed.shared.effort;
+        for (thread, meter) in executor.external.meters.iter_mut().enumerate() {
+            meter.resume(now);
+            meter.busy -= failed.threads.remaining_work(thread);
+        }
+        executor.threads.interrupt(now);
+        executor.external.lookups.restart();
+        executor.skip_to(now);
+    }
+}
+
+/// What the engine shows of a node.
+impl Job {
+    /// The progress of its slowest subtask.
+    pub fn progress(&self, node: NodeId) -> Progress {
+        slowest(self.executor.layout.subtasks[node].clone().map(|id| match self.subtasks[id].role {
+            Role::Reader(reader) => self.readers[reader].watermarks.progress(),
+            _ => self.executor.tasks[id].progress(),
+        }))
+    }
+
+    /// A source's partitions, or the slowest subtask's view of each input.
+    pub fn inputs(&self, node: NodeId) -> Vec<Progress> {
+        let plan_node = &self.executor.layout.plan.nodes[node];
+        if let Op::Source(table) = plan_node.op {
+            let (readers, partitions) = &self.sources[table];
+            let progress = |partition: usize| {
+                self.readers[readers[partition % readers.len()]].watermarks.partitions()[partition / readers.len()]
+            };
+            return (0..*partitions).map(progress).collect();
+        }
+        let tasks = self.executor.tasks_of(node);
+        (0..plan_node.inputs.len()).map(|input| slowest(tasks.iter().map(|task| task.inputs()[input]))).collect()
+    }
+
+    pub fn lookup_counters(&self, node: NodeId) -> Counters {
+        self.executor.external.lookups.counters(node, &self.executor.shared.database)
+    }
+}
+
+impl Subtask {
+    fn has_passed(&self, barrier: u32) -> bool {
+        self.barriers.iter().all(|passed| *passed >= barrier)
+    }
+}
+
+/// The least of the active ones, or the highest if all are idle.
+fn slowest(all: impl Iterator<Item = Progress> + Clone) -> Progress {
+    let active = all.clone().filter(|progress| !progress.idle).min_by_key(|progress| progress.watermark);
+    active.or(all.max_by_key(|progress| progress.watermark)).unwrap_or(Progress::START)
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::clock::{Nanos, millis, nanos};
-use super::{Cluster, Spread};
+use super::spec::{Cluster, Spread};
+use crate::element::InputId;
 use joinlab_core::{Api, Draw, Message, ProcTime, Side, msg};
 use joinlab_planner::plan::runtime::{Backend, Runtime};
 use joinlab_planner::plan::{Join, NodeId, Op, Plan, Strategy};
@@ -12,10 +13,10 @@ use joinlab_planner::plan::{Join, NodeId, Op, Plan, Strategy};
 /// Every subtask has a channel to every subtask of the next operator, so the work grows with the square of this.
 pub const MAX_SUBTASKS: u32 = 64;
 /// However large the scale, a queue holds this many simulated rows.
-const LEAST_QUEUE: usize = 4;
+const MIN_QUEUE_ROWS: usize = 4;
 
 /// One subtask of one operator.
-pub type StationId = usize;
+pub type SubtaskId = usize;
 /// One subtask of one chain of operators.
 pub type ThreadId = usize;
 
@@ -26,23 +27,26 @@ pub struct Layout {
     pub draw: Draw,
     start: ProcTime,
     /// By node.
-    pub stations: Vec<Range<StationId>>,
+    pub subtasks: Vec<Range<SubtaskId>>,
     pub edges: Vec<Vec<Edge>>,
     /// How many units of work one subtask does in a second. Operators without state cost nothing.
     pub rates: Vec<Option<f64>>,
-    /// By station.
-    pub places: Vec<Place>,
+    /// The nodes that no other reads.
+    pub sinks: Vec<NodeId>,
+    /// By subtask.
+    pub placements: Vec<Placement>,
     pub chains: Vec<Chain>,
-    /// By thread: its stations, from its head downstream.
-    pub threads: Vec<Vec<StationId>>,
-    /// How many rows wait before one input of a station.
-    pub queue: usize,
+    /// By thread: its subtasks, from its head downstream.
+    pub threads: Vec<Vec<SubtaskId>>,
+    /// How many rows wait before one input of a subtask.
+    pub queue_rows: usize,
 }
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Placement {
     pub node: NodeId,
-    pub subtask: usize,
+    /// Its number among the node's subtasks.
+    pub index: usize,
     pub thread: ThreadId,
     pub task_manager: usize,
 }
@@ -55,7 +59,7 @@ pub struct Chain {
 
 pub struct Edge {
     pub to: NodeId,
-    pub input: usize,
+    pub input: InputId,
     pub route: Route,
     /// The columns that the rows are shuffled by.
     pub key: Vec<usize>,
@@ -89,16 +93,20 @@ impl Layout {
             spec: spec.clone(),
             draw: Draw::new(seed).of("cluster"),
             start,
-            stations: Vec::new(),
+            subtasks: Vec::new(),
             edges: plan.nodes.iter().map(|_| Vec::new()).collect(),
             rates: Vec::new(),
-            places: Vec::new(),
+            sinks: Vec::new(),
+            placements: Vec::new(),
             chains: Vec::new(),
             threads: Vec::new(),
-            queue: ((f64::from(spec.buffer_rows) / spec.scale) as usize).max(LEAST_QUEUE),
+            queue_rows: ((f64::from(spec.buffer_rows) / spec.scale) as usize).max(MIN_QUEUE_ROWS),
             plan: plan.clone(),
         };
-        (0..plan.nodes.len()).try_for_each(|node| layout.place(node, partitions))?;
+        for node in 0..plan.nodes.len() {
+            layout.place(node, partitions)?;
+        }
+        layout.sinks = (0..plan.nodes.len()).filter(|node| layout.is_sink(*node)).collect();
         Ok(layout)
     }
 
@@ -115,7 +123,7 @@ impl Layout {
             (Op::Source(table), _) => (Route::Forward, parallelism.min(partitions[*table] as usize)),
             (Op::Union, _) => (Route::Forward, parallelism),
             (_, Some(keys)) => (Route::Hash, if keys[Side::Left].is_empty() { 1 } else { parallelism }),
-            (_, None) => (Route::Chained, self.stations[node.inputs[0]].len()),
+            (_, None) => (Route::Chained, self.subtasks[node.inputs[0]].len()),
         };
         let spread = self.spread(id, width)?;
         for (input, from) in node.inputs.iter().enumerate() {
@@ -125,7 +133,7 @@ impl Layout {
                 None => route,
             };
             let key = keys.as_ref().map(|keys| keys[input].clone()).unwrap_or_default();
-            self.edges[*from].push(Edge { to: id, input, route, key });
+            self.edges[*from].push(Edge { to: id, input: InputId::new(input), route, key });
         }
         let joined = |chain: &Chain| route == Route::Chained && chain.nodes.contains(&node.inputs[0]);
         let chain = self.chains.iter().position(joined).unwrap_or_else(|| {
@@ -135,11 +143,11 @@ impl Layout {
         });
         self.chains[chain].nodes.push(id);
         self.rates.push(self.rate(id));
-        self.stations.push(self.places.len()..self.places.len() + width);
-        for (subtask, thread) in self.chains[chain].threads.clone().enumerate() {
-            self.threads[thread].push(self.places.len());
-            let task_manager = subtask % self.spec.task_managers as usize;
-            self.places.push(Place { node: id, subtask, thread, task_manager });
+        self.subtasks.push(self.placements.len()..self.placements.len() + width);
+        for (index, thread) in self.chains[chain].threads.clone().enumerate() {
+            self.threads[thread].push(self.placements.len());
+            let task_manager = index % self.spec.task_managers as usize;
+            self.placements.push(Placement { node: id, index, thread, task_manager });
         }
         Ok(())
     }
@@ -154,6 +162,15 @@ impl Layout {
         let side = replicable(&self.plan, node, join).into_iter().find(|side| copied.is_none_or(|it| it == *side));
         let side = side.ok_or_else(|| msg!("cluster-cannot-spread", join = name))?;
         Ok(Some((side, if broadcast { width } else { width.min(salts as usize) })))
+    }
+
+    pub fn is_sink(&self, node: NodeId) -> bool {
+        self.edges[node].is_empty()
+    }
+
+    /// Whether it is the first subtask of its thread's chain.
+    pub fn is_head(&self, subtask: SubtaskId) -> bool {
+        self.threads[self.placements[subtask].thread][0] == subtask
     }
 
     pub fn nanos(&self, time: ProcTime) -> Nanos {

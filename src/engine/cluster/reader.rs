@@ -1,273 +1,217 @@
-//! One subtask of a source: its partitions' unread rows, periodic watermarks, idleness and alignment.
+//! One subtask of a source: its partitions' unread rows, and when it emits watermarks and checks for idleness.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
 
-use super::clock::{Nanos, Wake, nanos, next_beat};
-use super::job::{Job, Role};
-use super::layout::{Layout, Place, StationId};
-use super::thread::Item;
-use crate::Progress;
-use crate::context::Element;
-use crate::watermark::{Combined, Signal};
-use joinlab_core::{Event, EventTime, ProcTime, Row, TableId, msg};
-use joinlab_planner::plan::Watermark;
-use joinlab_planner::scalar::Failure;
+use super::clock::next_multiple;
+use super::executor::Executor;
+use super::layout::{Layout, SubtaskId};
+use super::threads::{ReaderId, Wakeup};
+use crate::element::{Element, InputId};
+use crate::failure::Failure;
+use crate::source::SourceWatermarks;
+use joinlab_core::{Event, EventTime, ProcTime, Row, TableId};
 
 #[derive(Clone)]
 pub struct Reader {
+    id: ReaderId,
+    pub subtask: SubtaskId,
     pub table: TableId,
-    declared: Option<Rc<Watermark>>,
-    /// Of `n` subtasks, each reads every `n`th partition.
-    splits: Vec<Split>,
+    /// Of `n` subtasks, each reads every `n`th partition. Flink calls those its splits.
+    splits: Vec<VecDeque<UnreadRow>>,
+    /// How many rows have been written to its splits.
     written: u64,
-    combined: Combined,
-    /// What downstream was last told.
-    idle: bool,
+    pub watermarks: SourceWatermarks,
     /// Alignment pauses a split whose watermark is beyond this.
-    allowed: EventTime,
+    max_watermark: EventTime,
     /// Whether no more rows will be written.
-    closed: bool,
-    emits_soon: bool,
-    checks_soon: bool,
+    is_closed: bool,
+    is_emit_scheduled: bool,
+    is_idleness_check_scheduled: bool,
 }
 
 #[derive(Clone)]
-struct Split {
-    /// Each with its place among the reader's rows, and the time at which it was written.
-    unread: VecDeque<(u64, ProcTime, Row)>,
-    /// What its generator would emit now.
-    highest: EventTime,
-    last_row: Nanos,
+struct UnreadRow {
+    /// Its place among all the rows of the reader.
+    sequence: u64,
+    written: ProcTime,
+    row: Row,
+}
+
+/// What a reader can do next, and with which split.
+#[derive(Clone, Copy)]
+pub enum ReaderWork {
+    ReadRow(usize),
+    EndSplit(usize),
 }
 
 impl Reader {
-    pub fn new(layout: &Layout, place: Place, table: TableId, partitions: u32) -> Self {
-        let count = (place.subtask..partitions as usize).step_by(layout.stations[place.node].len()).count();
+    pub fn new(id: ReaderId, layout: &Layout, subtask: SubtaskId, table: TableId, partitions: u32) -> Self {
+        let placement = layout.placements[subtask];
+        let splits = (placement.index..partitions as usize).step_by(layout.subtasks[placement.node].len()).count();
         Self {
+            id,
+            subtask,
             table,
-            declared: layout.plan.tables[table].watermark.clone().map(Rc::new),
-            splits: vec![Split { unread: VecDeque::new(), highest: EventTime::MIN, last_row: 0 }; count],
-            combined: Combined::new(count, layout.plan.config.flink),
+            splits: vec![VecDeque::new(); splits],
             written: 0,
-            idle: false,
-            allowed: EventTime::MAX,
-            closed: false,
-            emits_soon: false,
-            checks_soon: false,
+            watermarks: SourceWatermarks::new(&layout.plan, table, splits),
+            max_watermark: EventTime::MAX,
+            is_closed: false,
+            is_emit_scheduled: false,
+            is_idleness_check_scheduled: false,
         }
     }
 
-    pub fn progress(&self) -> Progress {
-        self.combined.output
-    }
-
-    pub fn splits(&self) -> &[Progress] {
-        &self.combined.members
-    }
-
     pub fn backlog(&self) -> u64 {
-        self.splits.iter().map(|split| split.unread.len() as u64).sum()
+        self.splits.iter().map(|split| split.len() as u64).sum()
     }
 
     /// When the oldest unread row was written.
     pub fn oldest(&self) -> Option<ProcTime> {
-        self.splits.iter().filter_map(|split| Some(split.unread.front()?.1)).min()
+        self.splits.iter().filter_map(VecDeque::front).map(|unread| unread.written).min()
     }
 
     /// How many splits have rows that alignment keeps it from reading.
-    pub fn paused(&self) -> usize {
-        (0..self.splits.len()).filter(|at| self.is_paused(*at) && !self.splits[*at].unread.is_empty()).count()
+    pub fn paused_splits(&self) -> usize {
+        (0..self.splits.len()).filter(|split| self.is_paused(*split) && !self.splits[*split].is_empty()).count()
     }
 
     fn is_paused(&self, split: usize) -> bool {
-        self.combined.members[split].watermark > self.allowed
-    }
-
-    /// Rows are read in the order in which they were written.
-    fn next_split(&self) -> Option<usize> {
-        let fronts = self.splits.iter().enumerate().filter_map(|(at, split)| Some((split.unread.front()?.0, at)));
-        fronts.filter(|(_, at)| !self.is_paused(*at)).min().map(|(_, at)| at)
-    }
-
-    fn finished_split(&self) -> Option<usize> {
-        let is_finished = |split: &Split| split.unread.is_empty() && split.highest < EventTime::MAX;
-        if self.closed { self.splits.iter().position(is_finished) } else { None }
-    }
-
-    pub fn has_work(&self) -> bool {
-        self.next_split().or_else(|| self.finished_split()).is_some()
-    }
-
-    fn timeout(&self) -> Option<Nanos> {
-        self.declared.as_ref()?.idle_timeout.map(nanos)
-    }
-
-    /// Tells downstream what has changed. It stays idle there until the watermark rises, even if rows flow again.
-    fn combine(&mut self, out: &mut Vec<Element>) {
-        if let Some(watermark) = self.combined.update() {
-            out.extend(std::mem::take(&mut self.idle).then_some(Element::Signal(Signal::Idle(false))));
-            out.push(Element::Signal(Signal::Watermark(watermark)));
-        }
-        if self.combined.output.idle && !std::mem::replace(&mut self.idle, true) {
-            out.push(Element::Signal(Signal::Idle(true)));
-        }
-    }
-}
-
-impl Job {
-    pub fn readers(&self) -> impl Iterator<Item = (StationId, &Reader)> {
-        self.stations.iter().enumerate().filter_map(|(id, station)| match &station.role {
-            Role::Reader(reader) => Some((id, &**reader)),
-            _ => None,
-        })
-    }
-
-    fn readers_of(&self, which: impl Fn(TableId) -> bool) -> Vec<StationId> {
-        self.readers().filter(|(_, reader)| which(reader.table)).map(|(id, _)| id).collect()
-    }
-
-    /// Writes a row to its partition.
-    pub fn feed(&mut self, event: &Event) -> Result<(), Failure> {
-        let Some(node) = self.layout.plan.source_of(event.table) else { return Ok(()) };
-        let (stations, partition) = (self.layout.stations[node].clone(), event.partition as usize);
-        let id = stations.start + partition % stations.len();
-        let Role::Reader(reader) = &mut self.stations[id].role else { return Ok(()) };
-        let Some(split) = reader.splits.get_mut(partition / stations.len()) else {
-            let partitions = self.inputs(node).len();
-            return Err(Box::new(msg!("engine-no-partition", partition = partition, partitions = partitions)));
-        };
-        split.unread.push_back((reader.written, event.at, event.row.clone()));
-        reader.written += 1;
-        self.rouse(self.layout.places[id].thread);
-        Ok(())
-    }
-
-    /// Lets these tables' readers end once they have read all.
-    pub fn close(&mut self, which: impl Fn(TableId) -> bool) {
-        for id in self.readers_of(which) {
-            if let Role::Reader(reader) = &mut self.stations[id].role {
-                reader.closed = true;
-            }
-            self.rouse(self.layout.places[id].thread);
-        }
-    }
-
-    pub fn inject_barrier(&mut self, number: u32) {
-        for id in self.readers_of(|_| true) {
-            self.stations[id].inlets[0].push(Item::Barrier(number));
-            self.rouse(self.layout.places[id].thread);
-        }
+        self.watermarks.partitions()[split].watermark > self.max_watermark
     }
 
     /// Starts the idle timeouts afresh.
-    pub fn open_readers(&mut self) {
-        for id in self.readers_of(|_| true) {
-            if let Role::Reader(reader) = &mut self.stations[id].role {
-                reader.splits.iter_mut().for_each(|split| split.last_row = self.clock);
-            }
-            self.watch_idleness(id);
-        }
+    pub fn open(&mut self, executor: &mut Executor) {
+        self.watermarks.open(executor.shared.now);
+        self.schedule_idleness_check(executor);
     }
 
-    pub fn read(&mut self, id: StationId) -> Result<(), Failure> {
-        let Role::Reader(reader) = &mut self.stations[id].role else { return Ok(()) };
-        if let Some(at) = reader.finished_split() {
-            reader.splits[at].highest = EventTime::MAX;
-            self.emit_watermarks(id);
-            return Ok(());
+    pub fn write(&mut self, split: usize, event: &Event, executor: &mut Executor) {
+        self.splits[split].push_back(UnreadRow { sequence: self.written, written: event.at, row: event.row.clone() });
+        self.written += 1;
+        executor.wake(self.subtask);
+    }
+
+    /// Lets each split end once its rows are read.
+    pub fn close(&mut self, executor: &mut Executor) {
+        self.is_closed = true;
+        executor.wake(self.subtask);
+    }
+
+    /// Rows are read in the order in which they were written.
+    pub fn next_work(&self) -> Option<ReaderWork> {
+        let splits = 0..self.splits.len();
+        let is_exhausted = |split: &usize| self.splits[*split].is_empty() && !self.watermarks.has_ended(*split);
+        if self.is_closed
+            && let Some(split) = splits.clone().find(is_exhausted)
+        {
+            return Some(ReaderWork::EndSplit(split));
         }
-        let Some(at) = reader.next_split() else { return Ok(()) };
-        let split = &mut reader.splits[at];
-        let Some((_, _, row)) = split.unread.pop_front() else { return Ok(()) };
-        split.last_row = self.clock;
-        let watermark = reader.declared.as_ref().map(|it| it.of(&self.shared.scope(&row, &[]))).transpose()?;
-        split.highest = split.highest.max(watermark.flatten().unwrap_or(EventTime::MIN));
-        // A row makes its split count again at once.
-        reader.combined.note(at, Signal::Idle(false));
-        let runtime = &self.layout.runtime;
-        let on_event = runtime.sources[reader.table].on_event;
-        let periodic = watermark.is_some() && !on_event && runtime.watermark_interval > 0;
-        if periodic && !std::mem::replace(&mut reader.emits_soon, true) {
-            self.wakes.push(next_beat(self.clock, runtime.watermark_interval), Wake::Watermarks(id));
+        let readable = splits.filter(|split| !self.is_paused(*split));
+        let (_, split) = readable.filter_map(|split| Some((self.splits[split].front()?.sequence, split))).min()?;
+        Some(ReaderWork::ReadRow(split))
+    }
+
+    pub fn work(&mut self, work: ReaderWork, executor: &mut Executor) -> Result<(), Failure> {
+        match work {
+            ReaderWork::ReadRow(split) => self.read_row(split, executor)?,
+            ReaderWork::EndSplit(split) => {
+                self.watermarks.end(split);
+                self.emit_watermarks(executor);
+            }
         }
-        self.count(id, 1);
-        self.operate(id, 1, |task, shared| task.receive(0, Element::Row(row), shared))?;
-        if on_event {
-            self.emit_watermarks(id);
-        }
-        self.watch_idleness(id);
         Ok(())
     }
 
-    pub fn emit_watermarks(&mut self, id: StationId) {
-        let Role::Reader(reader) = &mut self.stations[id].role else { return };
-        reader.emits_soon = false;
-        for (at, split) in reader.splits.iter().enumerate() {
-            if split.highest > reader.combined.members[at].watermark {
-                reader.combined.note(at, Signal::Watermark(split.highest));
-            }
+    fn read_row(&mut self, split: usize, executor: &mut Executor) -> Result<(), Failure> {
+        let UnreadRow { row, .. } = self.splits[split].pop_front().expect("only a split with a row is read");
+        let watermark = self.watermarks.watermark_of(&row, &executor.shared)?;
+        self.watermarks.on_row(split, watermark, executor.shared.now);
+
+        let runtime = &executor.layout.runtime;
+        let emits_on_event = runtime.sources[self.table].on_event;
+        let emits_periodically = self.watermarks.is_declared() && !emits_on_event && runtime.watermark_interval > 0;
+        if emits_periodically && !self.is_emit_scheduled {
+            self.is_emit_scheduled = true;
+            let time = next_multiple(executor.clock(), runtime.watermark_interval);
+            executor.threads.schedule(time, Wakeup::EmitWatermarks(self.id));
         }
-        self.announce(id);
+
+        executor.count_row(self.subtask);
+        executor.execute(self.subtask, 1, |task, shared| task.receive(InputId::FIRST, Element::Row(row), shared))?;
+        if emits_on_event {
+            self.emit_watermarks(executor);
+        }
+        self.schedule_idleness_check(executor);
+        Ok(())
     }
 
-    fn announce(&mut self, id: StationId) {
-        let Role::Reader(reader) = &mut self.stations[id].role else { return };
-        reader.combine(&mut self.shared.emitted);
-        if let Some(alignment) = &self.layout.runtime.sources[reader.table].alignment
-            && !std::mem::replace(&mut self.aligning, true)
+    pub fn emit_watermarks(&mut self, executor: &mut Executor) {
+        self.is_emit_scheduled = false;
+        self.watermarks.emit_all();
+        self.send_signals(executor);
+    }
+
+    fn send_signals(&mut self, executor: &mut Executor) {
+        while let Some(signal) = self.watermarks.next_signal() {
+            executor.shared.emitted.push(Element::Signal(signal));
+        }
+        if let Some(alignment) = &executor.layout.runtime.sources[self.table].alignment
+            && !executor.is_aligning
         {
-            self.wakes.push(next_beat(self.clock, alignment.interval), Wake::Alignment);
+            executor.is_aligning = true;
+            let time = next_multiple(executor.clock(), alignment.interval);
+            executor.threads.schedule(time, Wakeup::AlignWatermarks);
         }
-        if !self.shared.emitted.is_empty() {
-            self.dispatch(id);
-            self.rouse(self.layout.places[id].thread);
-        }
-    }
-
-    fn watch_idleness(&mut self, id: StationId) {
-        let Role::Reader(reader) = &mut self.stations[id].role else { return };
-        let Some(timeout) = reader.timeout().filter(|_| !reader.checks_soon && !reader.closed) else { return };
-        let active = reader
-            .splits
-            .iter()
-            .zip(&reader.combined.members)
-            .filter(|(split, it)| !it.idle && split.unread.is_empty());
-        if let Some(last_row) = active.map(|(split, _)| split.last_row).min() {
-            reader.checks_soon = true;
-            self.wakes.push(last_row + timeout, Wake::Idleness(id));
+        if !executor.shared.emitted.is_empty() {
+            executor.dispatch(self.subtask);
+            executor.wake(self.subtask);
         }
     }
 
     /// A split is not silent while backpressure or alignment keeps its rows from being read.
-    pub fn check_idleness(&mut self, id: StationId) {
-        let Role::Reader(reader) = &mut self.stations[id].role else { return };
-        reader.checks_soon = false;
-        let Some(timeout) = reader.timeout().filter(|_| !reader.closed) else { return };
-        for (at, split) in reader.splits.iter().enumerate() {
-            if split.unread.is_empty() && split.last_row + timeout <= self.clock {
-                reader.combined.note(at, Signal::Watermark(split.highest));
-                reader.combined.note(at, Signal::Idle(true));
-            }
-        }
-        self.announce(id);
-        self.watch_idleness(id);
+    fn is_silent(&self, split: usize) -> bool {
+        self.splits[split].is_empty()
     }
 
-    /// Tells each reader how far it may run ahead of the slowest active one of its group.
-    pub fn align(&mut self) {
-        self.aligning = false;
-        let layout = self.layout.clone();
-        let alignment = |reader: &Reader| layout.runtime.sources[reader.table].alignment.as_ref();
-        let members = self.readers().filter_map(|(id, reader)| Some((id, alignment(reader)?, reader.progress())));
-        let members: Vec<_> = members.collect();
-        for (id, own, _) in &members {
-            let group = members.iter().filter(|(_, other, _)| other.group == own.group).map(|member| member.2);
-            let slowest = group.filter(|it| !it.idle && !it.watermark.is_unset()).map(|it| it.watermark).min();
-            if let Role::Reader(reader) = &mut self.stations[*id].role {
-                reader.allowed = slowest.unwrap_or(EventTime::MAX) + own.max_drift;
-            }
-            self.rouse(layout.places[*id].thread);
+    fn schedule_idleness_check(&mut self, executor: &mut Executor) {
+        if self.is_idleness_check_scheduled || self.is_closed {
+            return;
         }
+        let silent = (0..self.splits.len()).filter(|split| self.is_silent(*split));
+        if let Some(time) = silent.filter_map(|split| self.watermarks.idle_from(split)).min() {
+            self.is_idleness_check_scheduled = true;
+            executor.threads.schedule(executor.layout.nanos(time), Wakeup::CheckIdleness(self.id));
+        }
+    }
+
+    pub fn check_idleness(&mut self, executor: &mut Executor) {
+        self.is_idleness_check_scheduled = false;
+        if self.is_closed {
+            return;
+        }
+        for split in 0..self.splits.len() {
+            if self.is_silent(split) {
+                self.watermarks.check_idleness(split, executor.shared.now);
+            }
+        }
+        self.watermarks.combine();
+        self.send_signals(executor);
+        self.schedule_idleness_check(executor);
+    }
+}
+
+/// Tells each reader how far it may run ahead of the slowest active reader of its alignment group.
+pub fn align_watermarks(readers: &mut [Reader], executor: &mut Executor) {
+    executor.is_aligning = false;
+    let layout = executor.layout.clone();
+    let alignment_of = |reader: &Reader| layout.runtime.sources[reader.table].alignment.as_ref();
+    for id in 0..readers.len() {
+        let Some(own) = alignment_of(&readers[id]) else { continue };
+        let group = readers.iter().filter(|other| alignment_of(other).is_some_and(|other| other.group == own.group));
+        let active = group.map(|reader| reader.watermarks.progress()).filter(|progress| !progress.idle);
+        let slowest = active.map(|progress| progress.watermark).filter(|watermark| !watermark.is_unset()).min();
+        readers[id].max_watermark = slowest.unwrap_or(EventTime::MAX) + own.max_drift;
+        executor.wake(readers[id].subtask);
     }
 }

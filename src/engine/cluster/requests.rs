@@ -2,29 +2,32 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::clock::{Nanos, Wake, nanos};
-use super::job::{Job, Role};
-use super::layout::{Layout, StationId};
-use super::thread::Item;
-use crate::LookupSource;
-use crate::context::{Element, Shared};
-use crate::database::Found;
-use crate::operators::{Answer, LookupJoin, Question};
-use crate::watermark::Signal;
-use joinlab_core::{Arg, Row, SECOND, Side, Value, msg};
-use joinlab_planner::plan::NodeId;
+use super::clock::{Nanos, millis, nanos};
+use super::executor::Executor;
+use super::layout::{Layout, SubtaskId};
+use super::network::Item;
+use super::threads::{RequestsId, Wakeup};
+use crate::element::{Element, InputId, Signal};
+use crate::failure::Failure;
+use crate::lookup_cache::LookupAnswer;
+use crate::operators::{LookupJoin, Question};
+use joinlab_core::{Arg, Row, SECOND, TableId, Value, msg};
 use joinlab_planner::plan::runtime::Async;
-use joinlab_planner::scalar::Failure;
 
 /// Rows and signals are numbered as they come.
 #[derive(Clone)]
 pub struct Requests {
-    pub join: LookupJoin,
+    id: RequestsId,
+    pub subtask: SubtaskId,
+    pub table: TableId,
+    join: LookupJoin,
     /// `None` if a request blocks the thread.
     pub asynchronous: Option<Async>,
-    count: u64,
-    open: BTreeMap<u64, Request>,
-    answered: BTreeMap<u64, (Row, Option<Answer>)>,
+    /// Whether it holds a connection of its own to the database, as a synchronous subtask without a full cache does.
+    pub holds_connection: bool,
+    last_number: u64,
+    in_flight: BTreeMap<u64, Request>,
+    answered: BTreeMap<u64, (Row, Option<LookupAnswer>)>,
     signals: VecDeque<(u64, Signal)>,
 }
 
@@ -34,215 +37,232 @@ struct Request {
     key: Value,
     began: Nanos,
     stage: Stage,
-    /// In a row.
+    /// Queries that have failed, one after another.
     errors: u32,
+    /// Queries that found nothing and were sent again.
     misses: u32,
 }
 
-/// What happens to a request at its next wake.
+/// What happens to a request at its next wakeup.
 #[derive(Clone, Copy)]
 enum Stage {
     AskCache,
-    HearSecondLevel,
-    Query,
-    Hear { failed: bool },
+    SecondLevelReplies,
+    SendQuery,
+    DatabaseReplies { failed: bool },
     TimeOut,
 }
 
-enum Step {
-    Done(Answer),
-    At(Nanos, Stage),
+enum StageResult {
+    Answered(LookupAnswer),
+    Next(Nanos, Stage),
+}
+
+/// Which kind of result may leave next.
+#[derive(Clone, Copy)]
+pub enum Ready {
+    Row,
+    Signal,
+}
+
+impl Request {
+    fn new(row: Row, key: Value, now: Nanos) -> Self {
+        Self { row, key, began: now, stage: Stage::AskCache, errors: 0, misses: 0 }
+    }
 }
 
 impl Requests {
-    /// `None` if the node is no lookup join.
-    pub fn new(layout: &Layout, node: NodeId, shared: &mut Shared) -> Option<Self> {
-        let mode = layout.runtime.lookups.get(&node)?;
-        let supposed =
-            layout.spec.databases.get(&layout.plan.tables[mode.table].name).is_some_and(|it| it.asynchronous);
-        Some(Self {
-            join: LookupJoin::at(&layout.plan, node, shared)?,
-            asynchronous: mode.asynchronous(supposed),
-            count: 0,
-            open: BTreeMap::new(),
+    pub fn new(id: RequestsId, layout: &Layout, subtask: SubtaskId, join: LookupJoin) -> Self {
+        let mode = &layout.runtime.lookups[&layout.placements[subtask].node];
+        let database = layout.spec.databases.get(&layout.plan.tables[mode.table].name);
+        let asynchronous = mode.asynchronous(database.is_some_and(|database| database.asynchronous));
+        Self {
+            id,
+            subtask,
+            table: mode.table,
+            join,
+            asynchronous,
+            holds_connection: asynchronous.is_none() && mode.reload.is_none(),
+            last_number: 0,
+            in_flight: BTreeMap::new(),
             answered: BTreeMap::new(),
             signals: VecDeque::new(),
-        })
+        }
     }
 
     pub fn in_flight(&self) -> usize {
-        self.open.len()
+        self.in_flight.len()
     }
 
-    /// The first open request, the first answered one and the first signal.
-    fn firsts(&self) -> [u64; 3] {
-        let firsts = [self.open.keys().next(), self.answered.keys().next(), self.signals.front().map(|it| &it.0)];
-        firsts.map(|number| number.copied().unwrap_or(u64::MAX))
-    }
-
-    /// Even unordered, no row passes a watermark and no watermark passes a row.
-    fn has_row(&self) -> bool {
-        let [open, answered, signal] = self.firsts();
-        answered < signal && (answered < open || self.asynchronous.is_some_and(|it| !it.ordered))
-    }
-
-    pub fn has_result(&self) -> bool {
-        let [open, answered, signal] = self.firsts();
-        self.has_row() || signal < open.min(answered)
-    }
-
-    /// Whether its thread has to wait, with this next in line.
-    pub fn blocks(&self, next: Option<&Item>) -> bool {
-        match self.asynchronous {
-            None => !self.open.is_empty(),
-            Some(it) => next.is_some_and(Item::is_row) && self.open.len() + self.answered.len() >= it.capacity as usize,
+    /// Results leave in the order of their input. Unordered rows may pass each other, but never a signal.
+    pub fn ready(&self) -> Option<Ready> {
+        let first_in_flight = self.in_flight.keys().next().copied().unwrap_or(u64::MAX);
+        let first_answered = self.answered.keys().next().copied().unwrap_or(u64::MAX);
+        let first_signal = self.signals.front().map_or(u64::MAX, |(number, _)| *number);
+        let is_unordered = self.asynchronous.is_some_and(|limits| !limits.ordered);
+        if first_answered < first_signal && (first_answered < first_in_flight || is_unordered) {
+            Some(Ready::Row)
+        } else if first_signal < first_in_flight.min(first_answered) {
+            Some(Ready::Signal)
+        } else {
+            None
         }
     }
-}
 
-impl Job {
-    pub fn request(&mut self, id: StationId, element: Element) -> Result<(), Failure> {
-        let Role::Requests(requests) = &mut self.stations[id].role else { return Ok(()) };
-        requests.count += 1;
-        let number = requests.count;
+    /// Whether its thread has to wait, with this item next in line.
+    pub fn blocks(&self, next: Option<&Item>) -> bool {
+        match self.asynchronous {
+            None => !self.in_flight.is_empty(),
+            Some(limits) => {
+                next.is_some_and(Item::is_row) && self.in_flight.len() + self.answered.len() >= limits.capacity as usize
+            }
+        }
+    }
+
+    /// Sends again the requests that a checkpoint holds.
+    pub fn open(&mut self, executor: &mut Executor) {
+        let now = executor.clock();
+        for (number, request) in &mut self.in_flight {
+            *request = Request::new(request.row.clone(), request.key.clone(), now);
+            executor.threads.schedule(now, Wakeup::Request(self.id, *number));
+        }
+    }
+
+    pub fn receive(&mut self, element: Element, executor: &mut Executor) -> Result<(), Failure> {
+        self.last_number += 1;
+        let number = self.last_number;
         let row = match element {
             Element::Row(row) => row,
             Element::Signal(signal) => {
-                requests.signals.push_back((number, signal));
+                self.signals.push_back((number, signal));
                 return Ok(());
             }
         };
-        let context = self.tasks[id].context(&mut self.shared);
-        context.local.counters.rows_in[Side::Left] += 1;
-        match requests.join.question(&row, &context)? {
-            Question::Settled(answer) => _ = requests.answered.insert(number, (row, answer)),
-            Question::Key(key) => {
-                let request = Request { row, key, began: self.clock, stage: Stage::AskCache, errors: 0, misses: 0 };
-                requests.open.insert(number, request);
-                self.pursue(id, number)?;
+        let context = executor.tasks[self.subtask].context(&mut executor.shared);
+        context.local.counters.rows_in[InputId::FIRST] += 1;
+        match self.join.question(&row, &context)? {
+            Question::Settled(answer) => {
+                self.answered.insert(number, (row, answer));
+                Ok(())
+            }
+            Question::Key(key) => self.advance(number, Request::new(row, key, executor.clock()), executor),
+        }
+    }
+
+    /// Lets out the result that is [`ready`](Self::ready).
+    pub fn release(&mut self, ready: Ready, executor: &mut Executor) -> Result<(), Failure> {
+        let task = &mut executor.tasks[self.subtask];
+        match ready {
+            Ready::Row => {
+                let (_, (row, answer)) = self.answered.pop_first().expect("a row is ready");
+                self.join.answer(row, answer, &mut task.context(&mut executor.shared))?;
+            }
+            Ready::Signal => {
+                let (_, signal) = self.signals.pop_front().expect("a signal is ready");
+                task.receive(InputId::FIRST, Element::Signal(signal), &mut executor.shared)?;
             }
         }
+        executor.dispatch(self.subtask);
         Ok(())
     }
 
-    /// Lets out the next result.
-    pub fn release(&mut self, id: StationId) -> Result<(), Failure> {
-        let Role::Requests(requests) = &mut self.stations[id].role else { return Ok(()) };
-        if requests.has_row() {
-            let Some((_, (row, answer))) = requests.answered.pop_first() else { return Ok(()) };
-            requests.join.answer(&row, answer, &mut self.tasks[id].context(&mut self.shared))?;
-        } else if let Some((_, signal)) = requests.signals.pop_front() {
-            self.tasks[id].receive(0, Element::Signal(signal), &mut self.shared)?;
-        }
-        self.dispatch(id);
-        Ok(())
+    /// The wakeup of a request in flight is due.
+    pub fn resume(&mut self, number: u64, executor: &mut Executor) -> Result<(), Failure> {
+        let request = self.in_flight.remove(&number).expect("only a request in flight has a wakeup");
+        self.advance(number, request, executor)
     }
 
-    /// Takes a request to its next stage.
-    pub fn pursue(&mut self, id: StationId, number: u64) -> Result<(), Failure> {
-        let Role::Requests(requests) = &mut self.stations[id].role else { return Ok(()) };
-        let Some(mut request) = requests.open.remove(&number) else { return Ok(()) };
-        let deadline = requests.asynchronous.map_or(Nanos::MAX, |it| request.began + nanos(it.timeout));
-        let step = self.step_request(id, &mut request)?;
-        let Role::Requests(requests) = &mut self.stations[id].role else { return Ok(()) };
-        match step {
-            Some(Step::At(time, stage)) => {
+    fn advance(&mut self, number: u64, mut request: Request, executor: &mut Executor) -> Result<(), Failure> {
+        match self.run_stage(&mut request, executor)? {
+            StageResult::Next(time, stage) => {
+                let deadline = self.asynchronous.map_or(Nanos::MAX, |limits| request.began + nanos(limits.timeout));
                 request.stage = if time > deadline { Stage::TimeOut } else { stage };
-                requests.open.insert(number, request);
-                self.wakes.push(time.min(deadline), Wake::Request(id, number));
+                self.in_flight.insert(number, request);
+                executor.threads.schedule(time.min(deadline), Wakeup::Request(self.id, number));
             }
-            Some(Step::Done(answer)) => {
-                requests.answered.insert(number, (request.row, Some(answer)));
-                self.rouse(self.layout.places[id].thread);
+            StageResult::Answered(answer) => {
+                self.answered.insert(number, (request.row, Some(answer)));
+                executor.wake(self.subtask);
             }
-            None => {}
         }
         Ok(())
     }
 
-    fn step_request(&mut self, id: StationId, request: &mut Request) -> Result<Option<Step>, Failure> {
-        let (layout, place) = (&self.layout, self.layout.places[id]);
-        let Some((desk, mut shelf, server)) = self.world.lookups.of(place.node, place.task_manager) else {
-            return Ok(None);
-        };
-        let (mode, table) = (&layout.runtime.lookups[&place.node], &layout.plan.tables[desk.table].name);
-        let (clock, now, database, key) = (self.clock, self.shared.now, &self.shared.database, &request.key);
+    fn run_stage(&self, request: &mut Request, executor: &mut Executor) -> Result<StageResult, Failure> {
+        let Executor { layout, shared, threads, external, .. } = executor;
+        let placement = layout.placements[self.subtask];
+        let (node, caches, server) = external.lookups.of(placement.node, placement.task_manager);
+        let cache = self.join.cache.map(|id| caches.get_mut(id));
+        let mode = &layout.runtime.lookups[&placement.node];
+        let table = &layout.plan.tables[self.table].name;
+        let (clock, now, database, key) = (threads.clock, shared.now, &shared.database, &request.key);
+
         let answer = match request.stage {
-            Stage::AskCache if desk.full.is_some() => {
-                let answer = desk.ask_full_cache(key, layout, clock, database);
-                let loading = desk.full.as_ref().and_then(|full| full.ready).map(|at| Step::At(at, Stage::AskCache));
-                return Ok(answer.map(Step::Done).or(loading));
+            Stage::AskCache if let Some(full_cache) = &mut node.full_cache => {
+                let ready = full_cache.load(clock, database, &mut node.counters);
+                if clock < ready {
+                    return Ok(StageResult::Next(ready, Stage::AskCache));
+                }
+                let answer = full_cache.get(key, layout, database);
+                answer.count_as_hit(&mut node.counters);
+                return Ok(StageResult::Answered(answer));
             }
             Stage::AskCache => {
-                if let Some(kept) = shelf.as_mut().and_then(|shelf| shelf.get(key, now)) {
-                    desk.counters.cache_hits += 1;
-                    return Ok(Some(Step::Done(desk.recall(key, kept, database))));
+                if let Some(answer) = cache.and_then(|cache| cache.ask(key, now, database, &mut node.counters)) {
+                    return Ok(StageResult::Answered(answer));
                 }
-                desk.counters.cache_misses += u64::from(shelf.is_some());
-                let sent = clock.max(self.threads[place.thread].free_at);
-                return Ok(Some(match desk.second_level {
-                    Some(_) => Step::At(sent + nanos(server.spec.second_level_latency.0), Stage::HearSecondLevel),
-                    None => Step::At(sent, Stage::Query),
-                }));
+                let sent = threads.free_at(placement.thread);
+                return Ok(match node.second_level {
+                    Some(_) => {
+                        StageResult::Next(sent + nanos(server.spec.second_level_latency.0), Stage::SecondLevelReplies)
+                    }
+                    None => StageResult::Next(sent, Stage::SendQuery),
+                });
             }
-            Stage::HearSecondLevel => {
-                let kept = desk.second_level.as_mut().and_then(|store| store.get(key, now));
-                let Some(kept) = kept else { return Ok(Some(Step::At(clock, Stage::Query))) };
-                desk.second_level_hits += 1;
-                desk.recall(key, kept, database)
+            Stage::SecondLevelReplies => {
+                let Some(answer) = node.second_level.as_mut().and_then(|store| store.get(key, now, database)) else {
+                    return Ok(StageResult::Next(clock, Stage::SendQuery));
+                };
+                node.second_level_hits += 1;
+                node.counters.stale += u64::from(answer.is_stale());
+                answer
             }
-            Stage::Query => {
-                desk.counters.queries += 1;
+            Stage::SendQuery => {
+                node.counters.queries += 1;
                 let (ends, failed) = server.query(clock);
-                return Ok(Some(Step::At(ends, Stage::Hear { failed })));
+                return Ok(StageResult::Next(ends, Stage::DatabaseReplies { failed }));
             }
-            Stage::Hear { failed: true } if request.errors >= mode.max_retries => {
-                return Err(Box::new(msg!("cluster-fault-database", table = table, tries = request.errors + 1)));
+            Stage::DatabaseReplies { failed: true } if request.errors >= mode.max_retries => {
+                let tries = request.errors + 1;
+                return Err(Failure::recoverable(msg!("cluster-fault-database", table = table, tries = tries)));
             }
-            // The connector sleeps a second longer before each further try.
-            Stage::Hear { failed: true } => {
+            Stage::DatabaseReplies { failed: true } => {
+                // The connector sleeps a second longer before each further try.
+                let pause = nanos(SECOND * i64::from(request.errors));
                 request.errors += 1;
-                return Ok(Some(Step::At(clock + nanos(SECOND * i64::from(request.errors - 1)), Stage::Query)));
+                return Ok(StageResult::Next(clock + pause, Stage::SendQuery));
             }
-            Stage::Hear { failed: false } => {
-                let found = Found::from(database.query(desk.index, key));
+            Stage::DatabaseReplies { failed: false } => {
+                let found = database.query(self.join.index, key);
                 if let Some(retry) = mode.retry.filter(|retry| found.is_empty() && request.misses < retry.attempts) {
-                    (request.errors, request.misses) = (0, request.misses + 1);
-                    desk.retries += 1;
-                    return Ok(Some(Step::At(clock + nanos(retry.delay), Stage::Query)));
+                    request.errors = 0;
+                    request.misses += 1;
+                    node.retries += 1;
+                    return Ok(StageResult::Next(clock + nanos(retry.delay), Stage::SendQuery));
                 }
-                desk.second_level.iter_mut().for_each(|store| store.put(key, &found, now));
-                Answer { source: LookupSource::Database, found, current: None }
+                if let Some(store) = &mut node.second_level {
+                    store.put(key, found, now);
+                }
+                LookupAnswer::from_database(found)
             }
             Stage::TimeOut => {
-                let timeout = Arg::duration(super::clock::millis(clock - request.began));
-                return Err(Box::new(msg!("cluster-fault-timeout", table = table, timeout = timeout)));
+                let timeout = Arg::duration(millis(clock - request.began));
+                return Err(Failure::recoverable(msg!("cluster-fault-timeout", table = table, timeout = timeout)));
             }
         };
-        shelf.into_iter().for_each(|shelf| shelf.put(key, &answer.found, now));
-        Ok(Some(Step::Done(answer)))
-    }
-
-    /// A synchronous subtask holds a connection of its own. Requests that a checkpoint holds are sent again.
-    pub fn open_lookups(&mut self) -> Result<(), Failure> {
-        self.wakes.forget_requests();
-        let mut held: BTreeMap<usize, u32> = BTreeMap::new();
-        for (id, station) in self.stations.iter_mut().enumerate() {
-            let Role::Requests(requests) = &mut station.role else { continue };
-            let mode = &self.layout.runtime.lookups[&self.layout.places[id].node];
-            *held.entry(mode.table).or_default() += u32::from(requests.asynchronous.is_none() && mode.reload.is_none());
-            for (number, request) in &mut requests.open {
-                (request.began, request.stage, request.errors, request.misses) = (self.clock, Stage::AskCache, 0, 0);
-                self.wakes.push(self.clock, Wake::Request(id, *number));
-            }
+        if let Some(cache) = cache {
+            cache.put(key, &answer.found, now);
         }
-        for (table, needed) in held {
-            let (limit, table) =
-                (self.world.lookups.servers[&table].spec.connections, &self.layout.plan.tables[table].name);
-            if (1..needed).contains(&limit) {
-                return Err(Box::new(msg!("cluster-no-connection", table = table, needed = needed, limit = limit)));
-            }
-        }
-        Ok(())
+        Ok(StageResult::Answered(answer))
     }
 }

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Database;
 use super::clock::{LONGEST, Nanos, nanos, time_for};
+use super::spec::Database;
 use joinlab_core::Draw;
 
 /// The 99th percentile of the standard normal distribution.
@@ -33,7 +33,8 @@ impl Server {
     /// First come, first served, so the outcome is known at once: when it ends, and whether it has failed.
     pub fn query(&mut self, now: Nanos) -> (Nanos, bool) {
         self.queries += 1;
-        let (number, mut begins) = (self.queries as u32, now.max(self.free_at));
+        let number = self.queries as u32;
+        let mut begins = now.max(self.free_at);
         if self.spec.connections > 0 && self.connections.len() >= self.spec.connections as usize {
             begins = begins.max(self.connections.pop().map_or(0, |free| free.0));
         }
@@ -41,7 +42,9 @@ impl Server {
             self.free_at = (begins + time_for(1.0, self.spec.capacity)).min(LONGEST);
         }
         let ends = (begins + self.latency(number)).min(LONGEST);
-        self.connections.extend((self.spec.connections > 0).then_some(Reverse(ends)));
+        if self.spec.connections > 0 {
+            self.connections.push(Reverse(ends));
+        }
         let failed = self.is_down(begins) || self.draw.chance(self.spec.errors, number, 0);
         self.errors += u64::from(failed);
         self.queued += (begins - now) as f64;

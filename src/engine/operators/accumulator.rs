@@ -12,7 +12,7 @@ use joinlab_planner::plan::{Aggregate, AggregateCall, AggregateFunction};
 /// The accumulators of one key, and what they come to.
 #[derive(Clone)]
 pub struct Group {
-    /// The key and the calls' values.
+    /// The key and the calls' values. It has the origins and the id of the last row that the group took in.
     pub result: Row,
     /// Additions less retractions.
     pub size: i64,
@@ -62,6 +62,7 @@ impl Group {
         let key = aggregate.key.iter().map(|column| row[*column].clone());
         let values = self.accumulators.iter().zip(&aggregate.calls).map(|(accumulator, call)| accumulator.value(call));
         self.result = Row::derive(RowKind::Insert, key.chain(values), [Some(row), None]);
+        self.result.entry = row.entry;
     }
 }
 

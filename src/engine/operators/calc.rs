@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::{Operator, millis};
-use crate::What;
 use crate::context::Context;
-use joinlab_core::{Row, RowKind, Side, Value, msg};
+use crate::element::InputId;
+use crate::failure::Failure;
+use joinlab_core::{Row, RowKind, Value, msg};
 use joinlab_planner::plan::{Calc, Node, Table, Window};
-use joinlab_planner::scalar::Failure;
 
 /// Sources, unions and sinks only pass rows on.
 #[derive(Clone)]
@@ -16,7 +16,7 @@ pub struct Forward {
 }
 
 impl Operator for Forward {
-    fn row(&mut self, _: Side, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, _: InputId, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         if !(self.drop_update_before && row.kind == RowKind::UpdateBefore) {
             context.emit(row);
         }
@@ -42,9 +42,9 @@ impl NotNullEnforcer {
 }
 
 impl Operator for NotNullEnforcer {
-    fn row(&mut self, _: Side, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, _: InputId, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         if let Some((_, name)) = self.columns.iter().find(|(at, _)| row[*at].is_null()) {
-            return Err(Box::new(msg!("engine-null-in-sink", column = name)));
+            return Err(Failure::fatal(msg!("engine-null-in-sink", column = name)));
         }
         context.emit(row);
         Ok(())
@@ -65,7 +65,7 @@ pub fn build(calc: &Calc, input: &Node) -> Box<dyn Operator> {
 struct Shorten(u16);
 
 impl Operator for Shorten {
-    fn row(&mut self, _: Side, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, _: InputId, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         context.emit(row.without_last(self.0));
         Ok(())
     }
@@ -105,10 +105,10 @@ impl CalcOperator {
 }
 
 impl Operator for CalcOperator {
-    fn row(&mut self, _: Side, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, _: InputId, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         match self.apply(&row, context)? {
             Some(result) => context.emit(result),
-            None => context.report(|| What::Filtered { row }),
+            None => context.filtered(row),
         }
         Ok(())
     }
@@ -124,9 +124,9 @@ pub struct WindowAssign {
 }
 
 impl Operator for WindowAssign {
-    fn row(&mut self, _: Side, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, _: InputId, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         if !self.window.proctime && row[self.time].is_null() {
-            context.report(|| What::Filtered { row });
+            context.filtered(row);
             return Ok(());
         }
         let time = if self.window.proctime { context.now().0 } else { millis(&row, self.time) };

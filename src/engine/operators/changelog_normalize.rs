@@ -6,11 +6,12 @@ use jiff::tz::TimeZone;
 
 use super::{Operator, Upserts};
 use crate::context::Context;
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::report::{DropReason, Removal};
 use crate::state::{Keyed, Visit};
-use crate::{Removal, What};
-use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_core::{Row, RowKind, Value};
 use joinlab_planner::plan::{Expr, FlinkVersion, Node, Plan};
-use joinlab_planner::scalar::Failure;
 
 /// Remembers each key's row, so that an upsert can name the row that it replaces and a tombstone the row that it ends.
 #[derive(Clone)]
@@ -38,17 +39,19 @@ impl ChangelogNormalize {
 }
 
 impl Operator for ChangelogNormalize {
-    fn row(&mut self, _: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, _: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let scope = context.shared.scope(&row, &[]);
         if row.kind.adds() && self.filter.as_ref().map_or(Ok(true), |filter| filter.holds(&scope))? {
-            if !self.suppresses(&key, &row) {
-                let old = self.rows.replace(&key, row.clone(), context);
+            if self.suppresses(&key, &row) {
+                context.dropped(&row, DropReason::Duplicate);
+            } else {
+                let old = self.rows.replace(&key, row.clone(), Removal::Replaced, context);
                 self.upserts.emit(old.as_ref(), &row, context);
             }
             return Ok(());
         }
         if row.kind.adds() {
-            context.report(|| What::Filtered { row: row.clone() });
+            context.dropped(&row, DropReason::Filtered);
         }
         if let Some(old) = self.rows.remove(&key, Removal::Retracted, context) {
             context.emit(old.with_kind(RowKind::Delete));

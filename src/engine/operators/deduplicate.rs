@@ -6,11 +6,12 @@ use jiff::tz::TimeZone;
 
 use super::{Operator, Upserts, millis};
 use crate::context::{Context, Timer};
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::report::{DropReason, Removal, Until};
 use crate::state::{Keyed, Visit};
-use crate::{Removal, Until};
-use joinlab_core::{EventTime, Millis, OrderedMap, Row, RowKind, Side, Value};
+use joinlab_core::{EventTime, Millis, OrderedMap, Row, RowKind, Value};
 use joinlab_planner::plan::{Node, Rank, RankStrategy};
-use joinlab_planner::scalar::Failure;
 
 /// Keeps each key's best row so far, and emits an update as soon as a better one comes.
 #[derive(Clone)]
@@ -36,9 +37,10 @@ impl KeepOne {
 }
 
 impl Operator for KeepOne {
-    fn row(&mut self, _: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, _: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let old = self.rows.get(&key);
         if old.is_some_and(|old| !self.replaces(&row, old)) {
+            context.dropped(&row, DropReason::Duplicate);
             return Ok(());
         }
         // On processing time Flink holds back a repeat, but compares kinds too, and heap state keeps a row as the very
@@ -46,7 +48,7 @@ impl Operator for KeepOne {
         let by_arrival = matches!(self.rank.strategy, RankStrategy::Deduplicate { rowtime: false, .. });
         let repeat = by_arrival && !self.has_ttl && old.is_some_and(|old| old.kind == RowKind::Insert && *old == row);
         let kind = if old.is_some() && !repeat { RowKind::UpdateAfter } else { RowKind::Insert };
-        let old = self.rows.replace(&key, row.with_kind(kind), context);
+        let old = self.rows.replace(&key, row.with_kind(kind), Removal::Displaced, context);
         if !repeat {
             self.upserts.emit(old.as_ref(), &row, context);
         }
@@ -81,16 +83,18 @@ impl FirstOnWatermark {
 }
 
 impl Operator for FirstOnWatermark {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let time = self.time(&row);
         if time < context.watermark() {
-            context.late(side, &row, true);
+            context.dropped_late(input, &row);
         } else if self.emitted.get(&key).is_none() && self.waiting.get(&key).is_none_or(|old| time < self.time(old)) {
             context.set_timer(Timer::Event(time), key.clone());
             if let Some(old) = self.waiting.insert(key, row.clone()) {
-                context.removed(side, &old, Removal::Replaced);
+                context.removed(input, &old, Removal::Displaced);
             }
-            context.stored(side, &row, Until::Watermark(time));
+            context.stored(input, &row, Until::Watermark(time));
+        } else {
+            context.dropped(&row, DropReason::Duplicate);
         }
         Ok(())
     }
@@ -99,8 +103,8 @@ impl Operator for FirstOnWatermark {
         if self.waiting.get(&key).is_some_and(|row| Timer::Event(self.time(row)) == timer)
             && let Some(row) = self.waiting.swap_remove(&key)
         {
-            context.removed(Side::Left, &row, Removal::Evicted);
-            self.emitted.replace(&key, row.clone(), context);
+            context.removed(InputId::FIRST, &row, Removal::Evicted);
+            self.emitted.replace(&key, row.clone(), Removal::Displaced, context);
             context.emit(row);
         }
         Ok(())
@@ -111,7 +115,7 @@ impl Operator for FirstOnWatermark {
     }
 
     fn state(&self, _: &TimeZone, visit: &mut Visit) {
-        self.waiting.iter().for_each(|(key, row)| visit(Side::Left, key, row, 1, Until::Watermark(self.time(row))));
+        self.waiting.iter().for_each(|(key, row)| visit(InputId::FIRST, key, row, 1, Until::Watermark(self.time(row))));
         self.emitted.visit(visit);
     }
 }

@@ -7,12 +7,13 @@ use jiff::tz::TimeZone;
 use super::accumulator::Group;
 use super::data_views::Lease;
 use super::{Operator, Upserts};
-use crate::Removal;
 use crate::context::Context;
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::report::{Removal, ReportKind};
 use crate::state::{Keyed, Visit};
-use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_core::{Row, RowKind, Value};
 use joinlab_planner::plan::{Aggregate, Node};
-use joinlab_planner::scalar::Failure;
 
 /// Emits a key's new result after every row, and deletes it when the key's last row is retracted.
 #[derive(Clone)]
@@ -32,7 +33,7 @@ impl GroupAggregate {
 }
 
 impl Operator for GroupAggregate {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         match self.groups.get(&key) {
             None if !row.kind.adds() => return Ok(()),
             Some(group) if group.size == 1 && !row.kind.adds() => {
@@ -42,13 +43,14 @@ impl Operator for GroupAggregate {
             }
             _ => {}
         }
+        context.report(row.entry, ReportKind::Aggregated);
         let (group, until) = self.groups.write(&key, || Group::new(&self.aggregate, &row), context);
         let old = (group.size > 0).then(|| group.result.clone());
         group.take(&self.aggregate, &row, Lease::new(context.now(), self.aggregate.ttl));
         if let Some(old) = &old {
-            context.removed(side, old, Removal::Replaced);
+            context.removed(input, old, Removal::Replaced);
         }
-        context.stored(side, &group.result, until);
+        context.stored(input, &group.result, until);
         if self.has_ttl || old.as_ref() != Some(&group.result) {
             self.upserts.emit(old.as_ref(), &group.result, context);
         }

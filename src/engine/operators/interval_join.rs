@@ -6,12 +6,13 @@ use jiff::tz::TimeZone;
 use smallvec::SmallVec;
 
 use super::{Operator, Pairs, millis};
-use crate::Removal;
 use crate::context::{Context, Timer};
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::report::Removal;
 use crate::state::Visit;
 use joinlab_core::{EventTime, Millis, OrderedMap, ProcTime, Row, RowKind, Side, Value, java_bucket};
 use joinlab_planner::plan::{Interval, TimeAttribute};
-use joinlab_planner::scalar::Failure;
 
 /// Caches each row until the watermark passes its *reach*, the latest time that a partner may have.
 ///
@@ -53,10 +54,10 @@ struct Cached {
 const TIMER_RECORDS: i64 = 2;
 
 impl Cache {
-    /// Books the end of its timer, before its last rows go.
+    /// Frees the bytes of its timer, before its last rows go.
     fn release_timer(&self, side: Side, context: &mut Context) {
         if let Some(cached) = self.rows.first() {
-            context.book_key(side, &cached.row, -TIMER_RECORDS);
+            context.count_key_records(side, &cached.row, -TIMER_RECORDS);
         }
     }
 }
@@ -76,10 +77,11 @@ impl IntervalJoin {
 }
 
 impl Operator for IntervalJoin {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+        let side = input.side();
         let (rules, other) = (&self.rules, side.other());
         if rules.is_reversed() {
-            rules.give_up(side, &row, context);
+            rules.pad_if_outer(side, &row, context);
             return Ok(());
         }
         let time = if rules.is_rowtime() { millis(&row, rules.interval.times[side]) } else { context.now().0 };
@@ -103,16 +105,16 @@ impl Operator for IntervalJoin {
             });
             context.stored(side, &row, later(timer, clean_up).into());
             if cache.rows.is_empty() {
-                context.book_key(side, &row, TIMER_RECORDS);
+                context.count_key_records(side, &row, TIMER_RECORDS);
             }
             let at = cache.rows.partition_point(|cached| cached.time <= time);
             cache.rows.insert(at, Cached { row, time, matched });
         } else {
             if rules.is_rowtime() && time < context.watermark().0 {
-                context.late(side, &row, false);
+                context.late(side, &row);
             }
             if !matched {
-                rules.give_up(side, &row, context);
+                rules.pad_if_outer(side, &row, context);
             }
             self.forget_if_empty(position);
         }
@@ -155,7 +157,7 @@ impl Operator for IntervalJoin {
             for side in Side::BOTH {
                 for cached in &caches[side].rows {
                     let own = self.rules.clean_up(side, cached.time);
-                    visit(side, key, &cached.row, 1, later(caches[side].timer.unwrap_or(own), own).into());
+                    visit(side.into(), key, &cached.row, 1, later(caches[side].timer.unwrap_or(own), own).into());
                 }
             }
         }
@@ -215,8 +217,9 @@ impl Rules {
         for partner in &mut *partners {
             let rows = side.arrange(row, &partner.row);
             if self.pairs.meet(rows, context)? {
-                self.pairs.emit(RowKind::Insert, rows, side, context);
-                (matched, partner.matched) = (true, true);
+                self.pairs.emit(RowKind::Insert, rows, context);
+                matched = true;
+                partner.matched = true;
             }
         }
         if self.is_cascaded {
@@ -243,12 +246,12 @@ impl Rules {
         for cached in cache.rows.drain(..expired) {
             context.removed(side, &cached.row, Removal::Evicted);
             if !cached.matched {
-                self.give_up(side, &cached.row, context);
+                self.pad_if_outer(side, &cached.row, context);
             }
         }
     }
 
-    fn give_up(&self, side: Side, row: &Row, context: &mut Context) {
+    fn pad_if_outer(&self, side: Side, row: &Row, context: &mut Context) {
         if self.pairs.preserves(side) {
             self.pairs.pad(RowKind::Insert, side, row, context);
         }

@@ -5,11 +5,13 @@ use std::rc::Rc;
 use super::calc::CalcOperator;
 use super::{Operator, Pairs};
 use crate::context::{Context, Shared};
-use crate::database::{Found, IndexId};
-use crate::{LookupSource, What};
+use crate::database::IndexId;
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::lookup_cache::{CacheId, LookupAnswer};
+use crate::report::{Partner, ReportKind};
 use joinlab_core::{DataType, Row, Side, Value};
 use joinlab_planner::plan::{Expr, Lookup, NodeId, Op, Plan};
-use joinlab_planner::scalar::Failure;
 
 /// Asks the cache or the database for each row, as it is now. It keeps no state, so a retraction is looked up afresh.
 #[derive(Clone)]
@@ -22,21 +24,13 @@ pub struct LookupJoin {
     calc: CalcOperator,
     pub index: IndexId,
     pub key_types: Rc<[DataType]>,
-    pub cache: Option<usize>,
+    pub cache: Option<CacheId>,
 }
 
 pub enum Question {
     Key(Value),
-    /// There is nobody to ask. A row that fails the pre-filter has no answer at all.
-    Settled(Option<Answer>),
-}
-
-#[derive(Clone)]
-pub struct Answer {
-    pub source: LookupSource,
-    pub found: Found,
-    /// What the database holds, if that is something else.
-    pub current: Option<Found>,
+    /// Nothing needs to be asked. A row that fails the pre-filter has no answer at all.
+    Settled(Option<LookupAnswer>),
 }
 
 impl LookupJoin {
@@ -77,65 +71,63 @@ impl LookupJoin {
         if !self.pre_filter.as_ref().map_or(Ok(true), |filter| filter.holds(&context.shared.scope(row, &[])))? {
             return Ok(Question::Settled(None));
         }
-        let nothing = || Answer { source: LookupSource::NullKey, found: Found::new(), current: None };
-        Ok(self.key(row, context)?.map_or_else(|| Question::Settled(Some(nothing())), Question::Key))
+        Ok(match self.key(row, context)? {
+            Some(key) => Question::Key(key),
+            None => Question::Settled(Some(LookupAnswer::for_null_key())),
+        })
     }
 
-    fn fetch(&self, key: Value, context: &mut Context) -> Answer {
-        let (now, counters, shared) = (context.now(), &mut context.local.counters, &mut *context.shared);
-        let current = Found::from(shared.database.query(self.index, &key));
-        let mut cache = self.cache.map(|cache| &mut shared.caches.0[cache]);
-        if let Some(cached) = cache.as_mut().and_then(|cache| cache.get(&key, now)) {
-            let (found, source) = (cached.rows.clone(), LookupSource::Cache(cached.written));
-            let stale = found != current;
-            counters.cache_hits += 1;
-            counters.stale += u64::from(stale);
-            return Answer { source, found, current: stale.then_some(current) };
+    /// Asks the cache and then the database, which without a cluster answers at once.
+    fn fetch(&self, key: &Value, context: &mut Context) -> LookupAnswer {
+        let Shared { now, database, caches, .. } = &mut *context.shared;
+        let counters = &mut context.local.counters;
+        let mut cache = self.cache.map(|id| caches.get_mut(id));
+        if let Some(answer) = cache.as_mut().and_then(|cache| cache.ask(key, *now, database, counters)) {
+            return answer;
         }
         counters.queries += 1;
-        counters.cache_misses += u64::from(cache.is_some());
-        if let Some(expires) = cache.and_then(|cache| cache.put(&key, &current, now)) {
-            context.set_ttl_timer(expires, key);
+        let found = database.query(self.index, key);
+        if let Some(cache) = cache {
+            cache.put(key, found, *now);
         }
-        Answer { source: LookupSource::Database, found: current, current: None }
+        LookupAnswer::from_database(found)
     }
 
-    /// Joins the row with what was found for it.
-    pub fn answer(&mut self, row: &Row, answer: Option<Answer>, context: &mut Context) -> Result<(), Failure> {
-        let (side, mut matched) = (Side::Left, false);
-        context.report(|| What::Arrived { side, key: row.key(&self.pairs.join.keys[side]), row: row.clone() });
-        if let Some(Answer { source, found, current }) = answer {
-            let current = current.map(Found::into_vec);
-            context.report(|| What::LookedUp { row: row.clone(), source, found: found.to_vec(), current });
-            for stored in found {
-                if let Some(found) = self.calc.apply(&stored, context)?
-                    && self.pairs.meet([row, &found], context)?
+    /// Joins the row with what was found for it. In reports, the row arrives only now.
+    pub fn answer(&mut self, mut row: Row, answer: Option<LookupAnswer>, context: &mut Context) -> Result<(), Failure> {
+        context.arrived(InputId::FIRST, &mut row);
+        if !row.kind.adds() {
+            context.retracted(InputId::FIRST, &row, None);
+        }
+        let mut matched = false;
+        if let Some(answer) = answer {
+            context.report_with(row.entry, |reports| ReportKind::LookedUp(reports.attach_answer(&answer)));
+            for stored in &answer.found {
+                if let Some(found) = self.calc.apply(stored, context)?
+                    && self.pairs.meet([&row, &found], context)?
                 {
-                    self.pairs.emit(row.kind, [row, &found], side, context);
+                    context.report_with(row.entry, |reports| {
+                        let partner = Partner::Database(reports.attach_row(stored));
+                        if row.kind.adds() { ReportKind::Matched(partner) } else { ReportKind::Unmatched(partner) }
+                    });
+                    self.pairs.emit_unreported(row.kind, [&row, &found], context);
                     matched = true;
                 }
             }
         }
-        if !matched && self.pairs.preserves(side) {
-            self.pairs.pad(row.kind, side, row, context);
+        if !matched && self.pairs.preserves(Side::Left) {
+            self.pairs.pad(row.kind, Side::Left, &row, context);
         }
         Ok(())
     }
 }
 
 impl Operator for LookupJoin {
-    fn row(&mut self, _: Side, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, _: InputId, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let answer = match self.question(&row, context)? {
             Question::Settled(answer) => answer,
-            Question::Key(key) => Some(self.fetch(key, context)),
+            Question::Key(key) => Some(self.fetch(&key, context)),
         };
-        self.answer(&row, answer, context)
-    }
-
-    fn expire(&mut self, key: Value, context: &mut Context) {
-        let now = context.now();
-        if let Some(again) = self.cache.and_then(|cache| context.shared.caches.0[cache].expire(&key, now)) {
-            context.set_ttl_timer(again, key);
-        }
+        self.answer(row, answer, context)
     }
 }

@@ -23,16 +23,19 @@ use jiff::tz::TimeZone;
 
 use super::context::{Context, Shared, Timer};
 use super::state::Visit;
-use joinlab_core::{Api, Millis, Row, RowKind, Side, Value};
+use crate::element::InputId;
+use crate::failure::Failure;
+use joinlab_core::{Api, Millis, Row, RowKind, Value};
 use joinlab_planner::plan::{Node, NodeId, Op, Plan, RankStrategy, Strategy};
-use joinlab_planner::scalar::Failure;
 use joinlab_planner::sql::ast::OnConflict;
-pub use lookup_join::{Answer, LookupJoin, Question};
+pub use lookup_join::{LookupJoin, Question};
 use pairs::Pairs;
 
 pub trait Operator: dyn_clone::DynClone {
     /// `key` is the row's state key, or NULL for an operator without keyed state.
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure>;
+    ///
+    /// The row carries the id by which [`Context`] reports it, and so does each clone that the operator keeps.
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure>;
 
     fn timer(&mut self, _timer: Timer, _key: Value, _context: &mut Context) -> Result<(), Failure> {
         Ok(())

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::What;
 use crate::context::Context;
-use joinlab_core::{Row, RowKind, Side};
+use crate::failure::Failure;
+use crate::report::{Partner, ReportKind};
+use joinlab_core::{EntryId, Row, RowKind, Side};
 use joinlab_planner::plan::{Calc, Join, NodeId, Op, Plan};
-use joinlab_planner::scalar::Failure;
 
 #[derive(Clone)]
 pub struct Pairs {
@@ -40,24 +40,32 @@ impl Pairs {
     pub fn meet(&self, rows: [&Row; 2], context: &mut Context) -> Result<bool, Failure> {
         context.shared.count_pair()?;
         let Some(condition) = &self.join.condition else { return Ok(true) };
-        condition.holds(&context.shared.scope(rows[0], rows[1]))
+        Ok(condition.holds(&context.shared.scope(rows[0], rows[1]))?)
     }
 
-    /// Emits a pair, or its retraction, because of the row on side `cause`.
+    /// Emits and reports a pair, or its retraction.
     #[inline]
-    pub fn emit(&self, kind: RowKind, rows: [&Row; 2], cause: Side, context: &mut Context) {
-        book(kind, rows, cause, context);
+    pub fn emit(&self, kind: RowKind, rows: [&Row; 2], context: &mut Context) {
+        report_pair(kind, rows[0], rows[1], context);
+        self.emit_unreported(kind, rows, context);
+    }
+
+    #[inline]
+    pub fn emit_unreported(&self, kind: RowKind, rows: [&Row; 2], context: &mut Context) {
+        context.local.counters.matched += u64::from(kind.adds());
         context.emit(Row::pick(kind, &self.picks, rows.map(Some), self.left_width));
     }
 
-    /// Emits a row with NULLs for its partner, or retracts such a row.
+    /// Emits and reports a row with NULLs for its partner, or the retraction of such a row.
     #[inline]
     pub fn pad(&self, kind: RowKind, side: Side, row: &Row, context: &mut Context) {
+        report_padding(kind, row, context);
+        self.pad_unreported(kind, side, row, context);
+    }
+
+    #[inline]
+    pub fn pad_unreported(&self, kind: RowKind, side: Side, row: &Row, context: &mut Context) {
         context.local.counters.padded += u64::from(kind.adds());
-        context.report(|| {
-            let row = row.clone();
-            if kind.adds() { What::Padded { side, row } } else { What::Unpadded { side, row } }
-        });
         context.emit(Row::pick(kind, &self.picks, side.arrange(Some(row), None), self.left_width));
     }
 }
@@ -79,11 +87,22 @@ pub fn fused(plan: &Plan, id: NodeId) -> Option<Vec<usize>> {
     })
 }
 
-/// Counts and reports a pair. Its retraction needs no report: it follows from that of either row.
+/// Reports a pair or its retraction, in which case `row` is the retraction that arrived.
 #[inline]
-pub fn book(kind: RowKind, rows: [&Row; 2], cause: Side, context: &mut Context) {
-    if kind.adds() {
-        context.local.counters.matched += 1;
-        context.report(|| What::Matched { rows: rows.map(Row::clone), second: cause });
+pub fn report_pair(kind: RowKind, row: &Row, partner: &Row, context: &mut Context) {
+    let partner = Partner::Entry(partner.entry);
+    context.report(row.entry, if kind.adds() { ReportKind::Matched(partner) } else { ReportKind::Unmatched(partner) });
+}
+
+/// An update that comes without `-U` replaces a stored row, and its pair with this partner overwrites that row's.
+#[inline]
+pub fn report_overwritten_pair(replaced: Option<EntryId>, partner: &Row, context: &mut Context) {
+    if let Some(replaced) = replaced {
+        context.report(replaced, ReportKind::Unmatched(Partner::Entry(partner.entry)));
     }
+}
+
+#[inline]
+pub fn report_padding(kind: RowKind, row: &Row, context: &mut Context) {
+    context.report(row.entry, if kind.adds() { ReportKind::Padded } else { ReportKind::Unpadded });
 }

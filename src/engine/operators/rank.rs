@@ -5,12 +5,13 @@ use std::rc::Rc;
 use jiff::tz::TimeZone;
 
 use super::Operator;
-use crate::Removal;
 use crate::context::Context;
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::report::Removal;
 use crate::state::{Expiry, Visit, until};
-use joinlab_core::{Millis, OrderedMap, ProcTime, Row, RowKind, Side, Value};
+use joinlab_core::{Millis, OrderedMap, ProcTime, Row, RowKind, Value};
 use joinlab_planner::plan::Rank;
-use joinlab_planner::scalar::Failure;
 
 /// Keeps all of a key's rows, best first, since retracting the best promotes the next. It emits only `+I` and `-D`.
 ///
@@ -65,7 +66,7 @@ impl Ranking {
             self.runner_up(at).into_iter().for_each(|old| context.emit(old.with_kind(RowKind::Delete)));
             context.emit(row.with_kind(RowKind::Insert));
         }
-        context.stored(Side::Left, &row, until(self.deadline));
+        context.stored(InputId::FIRST, &row, until(self.deadline));
         self.ties[at].count += 1;
         self.ties[at].rows.push(row);
     }
@@ -76,7 +77,7 @@ impl Ranking {
         tie.count = if leads && tie.rows.is_empty() { 0 } else { tie.count.saturating_sub(1) };
         let Some(position) = tie.rows.iter().position(|other| other == row) else { return };
         let removed = tie.rows.remove(position);
-        context.removed(Side::Left, &removed, Removal::Retracted);
+        context.removed(InputId::FIRST, &removed, Removal::Retracted);
         if leads && position == 0 {
             context.emit(removed.with_kind(RowKind::Delete));
             let next = tie.rows.first().cloned().or_else(|| self.runner_up(at));
@@ -90,7 +91,7 @@ impl Ranking {
 }
 
 impl Operator for RetractableTop1 {
-    fn row(&mut self, _: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, _: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let deadline = self.expiry.write(|| key.clone(), context);
         let ranking = self.keys.entry(key.clone()).or_default();
         let at = ranking.ties.binary_search_by(|tie| self.rank.compare(&tie.sorts_as, &row)).unwrap_or_else(|at| {
@@ -114,7 +115,7 @@ impl Operator for RetractableTop1 {
         while let Some(key) = self.expiry.next_due(context) {
             let (Some(ranking), now) = (self.keys.get_mut(&key), context.now()) else { continue };
             let expired = ranking.ties.iter_mut().filter(|tie| tie.deadline <= now).flat_map(|tie| tie.rows.drain(..));
-            expired.for_each(|row| context.removed(Side::Left, &row, Removal::Expired));
+            expired.for_each(|row| context.removed(InputId::FIRST, &row, Removal::Expired));
             if ranking.deadline <= now {
                 self.keys.swap_remove(&key);
             }
@@ -123,7 +124,7 @@ impl Operator for RetractableTop1 {
 
     fn state(&self, _: &TimeZone, visit: &mut Visit) {
         for (key, tie) in self.keys.iter().flat_map(|(key, ranking)| ranking.ties.iter().map(move |tie| (key, tie))) {
-            tie.rows.iter().for_each(|row| visit(Side::Left, key, row, 1, until(tie.deadline)));
+            tie.rows.iter().for_each(|row| visit(InputId::FIRST, key, row, 1, until(tie.deadline)));
         }
     }
 }

@@ -2,12 +2,14 @@
 
 use jiff::tz::TimeZone;
 
+use super::pairs::{report_overwritten_pair, report_padding, report_pair};
 use super::{Operator, Pairs};
 use crate::context::Context;
+use crate::element::InputId;
+use crate::failure::Failure;
 use crate::state::{JoinState, Visit};
-use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_core::{Row, RowKind, Value};
 use joinlab_planner::plan::Regular;
-use joinlab_planner::scalar::Failure;
 
 /// Keeps every row of both inputs and joins each new one with all that the other side holds. Watermarks play no part.
 ///
@@ -26,7 +28,8 @@ impl RegularJoin {
 }
 
 impl Operator for RegularJoin {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+        let side = input.side();
         let (pairs, other, adds) = (&self.pairs, side.other(), row.kind.adds());
         let (outer, other_outer) = (pairs.preserves(side), pairs.preserves(other));
         // An outer join spells every update as a delete and an insert, except that -U passes on an inner side.
@@ -36,6 +39,10 @@ impl Operator for RegularJoin {
             _ => row.kind,
         };
         let mut slot = self.state.open(key);
+        if !adds {
+            slot.retract(side, &row, context);
+        }
+        let replaced = slot.replaced_by(side, &row, context);
         let mut matches = 0;
         if pairs.can_match(side, &row) {
             for at in 0..slot.rows(other).len() {
@@ -44,13 +51,24 @@ impl Operator for RegularJoin {
                 if !pairs.meet(rows, context)? {
                     continue;
                 }
+                let padding_change = match (other_outer, adds, partner.associations) {
+                    (true, true, 0) => Some(RowKind::Delete),
+                    (true, false, 1) => Some(RowKind::Insert),
+                    _ => None,
+                };
+                // Equal rows share one state entry, so one report stands for all its copies.
+                report_overwritten_pair(replaced, &partner.row, context);
+                report_pair(kind, &row, &partner.row, context);
+                if let Some(change) = padding_change {
+                    report_padding(change, &partner.row, context);
+                }
                 for _ in 0..partner.copies {
-                    if other_outer && adds && partner.associations == 0 {
-                        pairs.pad(RowKind::Delete, other, &partner.row, context);
+                    if padding_change == Some(RowKind::Delete) {
+                        pairs.pad_unreported(RowKind::Delete, other, &partner.row, context);
                     }
-                    pairs.emit(kind, rows, side, context);
-                    if other_outer && !adds && partner.associations == 1 {
-                        pairs.pad(RowKind::Insert, other, &partner.row, context);
+                    pairs.emit_unreported(kind, rows, context);
+                    if padding_change == Some(RowKind::Insert) {
+                        pairs.pad_unreported(RowKind::Insert, other, &partner.row, context);
                     }
                     matches += 1;
                     context.shared.check_fan_out()?;
@@ -65,8 +83,6 @@ impl Operator for RegularJoin {
         }
         if adds {
             slot.add(side, row, matches, context);
-        } else {
-            slot.retract(side, &row, context);
         }
         slot.close();
         Ok(())

@@ -2,13 +2,14 @@
 
 use jiff::tz::TimeZone;
 
-use super::pairs::book;
+use super::pairs::{report_overwritten_pair, report_pair};
 use super::{Operator, Pairs};
 use crate::context::Context;
+use crate::element::InputId;
+use crate::failure::Failure;
 use crate::state::{JoinState, Visit};
 use joinlab_core::{Row, RowKind, Side, Value};
 use joinlab_planner::plan::{JoinType, Regular};
-use joinlab_planner::scalar::Failure;
 
 /// Counts each left row's partners. The row appears or vanishes when its count moves between 0 and 1.
 #[derive(Clone)]
@@ -24,10 +25,15 @@ impl SemiJoin {
 }
 
 impl Operator for SemiJoin {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+        let side = input.side();
         let (pairs, other, adds) = (&self.pairs, side.other(), row.kind.adds());
         let anti = pairs.join.kind == JoinType::Anti;
         let mut slot = self.state.open(key);
+        if !adds {
+            slot.retract(side, &row, context);
+        }
+        let replaced = slot.replaced_by(side, &row, context);
         let mut matches = 0;
         if pairs.can_match(side, &row) {
             for at in 0..slot.rows(other).len() {
@@ -36,8 +42,10 @@ impl Operator for SemiJoin {
                 if !pairs.meet(rows, context)? {
                     continue;
                 }
+                report_overwritten_pair(replaced, &partner.row, context);
+                report_pair(row.kind, &row, &partner.row, context);
                 for _ in 0..partner.copies {
-                    book(row.kind, rows, side, context);
+                    context.local.counters.matched += u64::from(adds);
                     context.shared.count_pair()?;
                 }
                 matches += partner.copies as i32;
@@ -59,8 +67,6 @@ impl Operator for SemiJoin {
         }
         if adds {
             slot.add(side, row, matches, context);
-        } else {
-            slot.retract(side, &row, context);
         }
         slot.close();
         Ok(())

@@ -6,10 +6,11 @@ use jiff::tz::TimeZone;
 
 use super::Operator;
 use crate::context::{Context, Timer};
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::report::{Removal, Until};
 use crate::state::{Keyed, Visit};
-use crate::{Removal, Until};
-use joinlab_core::{Millis, OrderedMap, Row, RowKind, Side, Value, msg};
-use joinlab_planner::scalar::Failure;
+use joinlab_core::{Millis, OrderedMap, Row, RowKind, Value, msg};
 use joinlab_planner::sql::ast::OnConflict;
 
 /// Where the row that `row` updates or retracts stands: by upsert key or, without one, by all its values.
@@ -43,17 +44,17 @@ impl Materializer {
 }
 
 impl Operator for Materializer {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         if row.kind.adds() {
             let (rows, until) = self.live.write(&key, Vec::new, context);
             context.emit(row.with_kind(if rows.is_empty() { RowKind::Insert } else { RowKind::UpdateAfter }));
             if let Some(old) = add(rows, row.clone(), &self.upsert_key) {
-                context.removed(side, &old, Removal::Replaced);
+                context.removed(input, &old, Removal::Replaced);
             }
-            context.stored(side, &row, until);
+            context.stored(input, &row, until);
         } else if let Some(at) = self.live.get(&key).and_then(|rows| find(rows, &row, &self.upsert_key)) {
             let (rows, _) = self.live.write(&key, Vec::new, context);
-            context.removed(side, &rows.remove(at), Removal::Retracted);
+            context.removed(input, &rows.remove(at), Removal::Retracted);
             match rows.last() {
                 Some(previous) if at == rows.len() => context.emit(previous.with_kind(RowKind::UpdateAfter)),
                 Some(_) => {}
@@ -92,16 +93,16 @@ impl Compactor {
 }
 
 impl Operator for Compactor {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let next = context.watermark() + 1;
         let buffer = self.buffers.entry(key.clone()).or_insert_with(|| {
             context.set_timer(Timer::Event(next), key);
             Vec::new()
         });
         if let Some(at) = buffer.iter().position(|other| other.kind.adds() != row.kind.adds() && *other == row) {
-            context.removed(side, &buffer.remove(at), Removal::Retracted);
+            context.removed(input, &buffer.remove(at), Removal::Retracted);
         } else {
-            context.stored(side, &row, Until::Watermark(next));
+            context.stored(input, &row, Until::Watermark(next));
             buffer.push(row);
         }
         Ok(())
@@ -111,7 +112,7 @@ impl Operator for Compactor {
         let previous = self.current.get(&key).cloned();
         let mut live = Vec::from_iter(previous.clone());
         for change in self.buffers.swap_remove(&key).unwrap_or_default() {
-            context.removed(Side::Left, &change, Removal::Evicted);
+            context.removed(InputId::FIRST, &change, Removal::Evicted);
             if change.kind.adds() {
                 add(&mut live, change, &self.upsert_key);
             } else if let Some(at) = find(&live, &change, &self.upsert_key) {
@@ -120,7 +121,7 @@ impl Operator for Compactor {
         }
         let (kind, row) = match (previous, &live[..]) {
             (_, [_, _, ..]) if self.on_conflict == OnConflict::Error => {
-                return Err(Box::new(msg!("engine-key-conflict")));
+                return Err(Failure::fatal(msg!("engine-key-conflict")));
             }
             (None, [first, ..]) => (RowKind::Insert, first.clone()),
             (Some(previous), [only]) if previous != *only => (RowKind::UpdateAfter, only.clone()),
@@ -129,7 +130,7 @@ impl Operator for Compactor {
         };
         context.emit(row.with_kind(kind));
         if kind.adds() {
-            self.current.replace(&key, row, context);
+            self.current.replace(&key, row, Removal::Replaced, context);
         } else {
             self.current.remove(&key, Removal::Retracted, context);
         }
@@ -143,7 +144,7 @@ impl Operator for Compactor {
     fn state(&self, _: &TimeZone, visit: &mut Visit) {
         self.current.visit(visit);
         for (key, buffer) in &self.buffers {
-            buffer.iter().for_each(|row| visit(Side::Left, key, row, 1, Until::Forever));
+            buffer.iter().for_each(|row| visit(InputId::FIRST, key, row, 1, Until::Forever));
         }
     }
 }

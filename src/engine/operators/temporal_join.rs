@@ -6,10 +6,11 @@ use jiff::tz::TimeZone;
 
 use super::{Operator, Pairs, millis};
 use crate::context::{Context, Timer};
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::report::{Removal, Until};
 use crate::state::Visit;
-use crate::{Removal, Until};
 use joinlab_core::{EventTime, Millis, OrderedMap, ProcTime, Row, Set, Side, Value};
-use joinlab_planner::scalar::Failure;
 
 /// Keeps the versions of each key. A probe waits until the watermark shows that no version at or before its time can
 /// still come, and then takes the newest such version. A late probe is kept, and joins whatever has survived.
@@ -65,7 +66,8 @@ impl History {
 }
 
 impl Operator for TemporalJoin {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+        let side = input.side();
         let time = EventTime(millis(&row, self.times[side]));
         let history = self.keys.entry(key.clone()).or_default();
         if let Some(deleted) = history.timer.filter(|timer| time < *timer) {
@@ -74,6 +76,10 @@ impl Operator for TemporalJoin {
         history.wake_by(time, &key, context);
         history.keep_alive(self.ttl, &key, context);
         if side == Side::Left {
+            if !row.kind.adds() {
+                // It removes nothing from state: it waits like any probe, and retracts the pair that it then makes.
+                context.retracted(side, &row, None);
+            }
             context.stored(side, &row, Until::Watermark(time));
             history.probes.push(row);
             return Ok(());
@@ -97,7 +103,7 @@ impl Operator for TemporalJoin {
             match newest.map(|(_, version)| version).filter(|version| version.kind.adds()) {
                 // Unlike the other joins, this one has no test for NULL keys: they match each other.
                 Some(version) if self.pairs.meet([&probe, version], context)? => {
-                    self.pairs.emit(probe.kind, [&probe, version], Side::Left, context);
+                    self.pairs.emit(probe.kind, [&probe, version], context);
                 }
                 _ if self.pairs.preserves(Side::Left) => self.pairs.pad(probe.kind, Side::Left, &probe, context),
                 _ => {}
@@ -134,9 +140,18 @@ impl Operator for TemporalJoin {
     fn state(&self, _: &TimeZone, visit: &mut Visit) {
         for (key, history) in &self.keys {
             for probe in &history.probes {
-                visit(Side::Left, key, probe, 1, Until::Watermark(EventTime(millis(probe, self.times[Side::Left]))));
+                visit(
+                    Side::Left.into(),
+                    key,
+                    probe,
+                    1,
+                    Until::Watermark(EventTime(millis(probe, self.times[Side::Left]))),
+                );
             }
-            history.versions.iter().for_each(|(time, row)| visit(Side::Right, key, row, 1, history.end_of(*time)));
+            history
+                .versions
+                .iter()
+                .for_each(|(time, row)| visit(Side::Right.into(), key, row, 1, history.end_of(*time)));
         }
     }
 }

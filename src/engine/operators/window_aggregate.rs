@@ -10,12 +10,13 @@ use jiff::tz::TimeZone;
 use super::accumulator::Group;
 use super::data_views::Lease;
 use super::{Operator, millis};
-use crate::Removal;
 use crate::context::{Context, Timer};
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::report::{Removal, ReportKind};
 use crate::state::{Panes, Visit};
-use joinlab_core::{Row, RowKind, Side, Value};
+use joinlab_core::{Row, RowKind, Value};
 use joinlab_planner::plan::{Aggregate, AggregateWindow};
-use joinlab_planner::scalar::Failure;
 
 /// Emits each key's result once, when its window closes. A row is dropped only if all its windows have closed.
 #[derive(Clone)]
@@ -35,17 +36,17 @@ impl WindowAggregate {
         let Some((panes, until)) = self.panes.window(end, context) else { return false };
         let entry = panes.entry(key.clone());
         if let Entry::Occupied(group) = &entry {
-            context.removed(Side::Left, &group.get().result, Removal::Replaced);
+            context.removed(InputId::FIRST, &group.get().result, Removal::Replaced);
         }
         let group = entry.or_insert_with(|| Group::new(&self.aggregate, row));
         group.take(&self.aggregate, row, Lease::FOR_EVER);
-        context.stored(Side::Left, &group.result, until);
+        context.stored(InputId::FIRST, &group.result, until);
         true
     }
 }
 
 impl Operator for WindowAggregate {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let AggregateWindow { window, column, attached, .. } = self.over;
         let mut in_time = false;
         if attached {
@@ -56,8 +57,10 @@ impl Operator for WindowAggregate {
                 in_time |= self.add(end, &key, &row, context);
             }
         }
-        if !in_time {
-            context.late(side, &row, true);
+        if in_time {
+            context.report(row.entry, ReportKind::Aggregated);
+        } else {
+            context.dropped_late(input, &row);
         }
         Ok(())
     }
@@ -66,7 +69,7 @@ impl Operator for WindowAggregate {
         let (end, panes) = self.panes.close(&key);
         let edges = self.over.window.columns(end, &context.shared.zone);
         for Group { result, size, .. } in panes {
-            context.removed(Side::Left, &result, Removal::Evicted);
+            context.removed(InputId::FIRST, &result, Removal::Evicted);
             if size != 0 {
                 context.emit(Row::derive(RowKind::Insert, result.iter().chain(&edges).cloned(), [Some(&result), None]));
             }
@@ -75,6 +78,6 @@ impl Operator for WindowAggregate {
     }
 
     fn state(&self, zone: &TimeZone, visit: &mut Visit) {
-        self.panes.iter(zone).for_each(|(key, group, until)| visit(Side::Left, key, &group.result, 1, until));
+        self.panes.iter(zone).for_each(|(key, group, until)| visit(InputId::FIRST, key, &group.result, 1, until));
     }
 }

@@ -3,14 +3,15 @@
 use jiff::tz::TimeZone;
 use smallvec::SmallVec;
 
-use super::pairs::book;
+use super::pairs::report_pair;
 use super::{Operator, Pairs, millis};
 use crate::context::{Context, Timer};
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::report::{Removal, Until};
 use crate::state::{Panes, Visit};
-use crate::{Removal, Until};
 use joinlab_core::{Row, RowKind, Side, Value};
 use joinlab_planner::plan::{JoinType, Window};
-use joinlab_planner::scalar::Failure;
 
 /// Collects both sides of each window, and joins them once, when the watermark closes it. Later rows are dropped.
 #[derive(Clone)]
@@ -29,8 +30,8 @@ pub struct Pane {
 #[derive(Clone)]
 struct Collected {
     row: Row,
-    /// How many of the pane's rows came before it.
-    order: u32,
+    /// Whether it was the first row of its pane.
+    is_first: bool,
     matched: bool,
 }
 
@@ -41,10 +42,11 @@ impl WindowJoin {
 }
 
 impl Operator for WindowJoin {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+        let side = input.side();
         match self.panes.window(millis(&row, self.ends[side]), context) {
             Some((panes, until)) => panes.entry(key).or_default().add(side, row, until, context),
-            None => context.late(side, &row, true),
+            None => context.dropped_late(side, &row),
         }
         Ok(())
     }
@@ -65,11 +67,11 @@ impl Operator for WindowJoin {
 impl Pane {
     pub fn add(&mut self, side: Side, row: Row, until: Until, context: &mut Context) {
         context.stored(side, &row, until);
-        let order = (self.rows[0].len() + self.rows[1].len()) as u32;
+        let is_first = self.rows.iter().all(SmallVec::is_empty);
         if self.rows[side].is_empty() {
-            context.book_key(side, &row, key_records(order));
+            context.count_key_records(side, &row, key_records(is_first));
         }
-        self.rows[side].push(Collected { row, order, matched: false });
+        self.rows[side].push(Collected { row, is_first, matched: false });
     }
 
     /// Emits the pairs, and then what the kind of join makes of each row.
@@ -98,13 +100,14 @@ impl Pane {
             for right in rights.iter_mut() {
                 let rows = [&left.row, &right.row];
                 if pairs.meet(rows, context)? {
-                    let second = if left.order > right.order { Side::Left } else { Side::Right };
                     if pairs.join.kind.is_filter() {
-                        book(RowKind::Insert, rows, second, context);
+                        context.local.counters.matched += 1;
+                        report_pair(RowKind::Insert, &left.row, &right.row, context);
                     } else {
-                        pairs.emit(RowKind::Insert, rows, second, context);
+                        pairs.emit(RowKind::Insert, rows, context);
                     }
-                    (left.matched, right.matched) = (true, true);
+                    left.matched = true;
+                    right.matched = true;
                 }
             }
         }
@@ -114,7 +117,7 @@ impl Pane {
     pub fn clear(self, context: &mut Context) {
         for (side, rows) in Side::BOTH.into_iter().zip(self.rows) {
             if let Some(first) = rows.first() {
-                context.book_key(side, &first.row, -key_records(first.order));
+                context.count_key_records(side, &first.row, -key_records(first.is_first));
             }
             rows.iter().for_each(|collected| context.removed(side, &collected.row, Removal::Evicted));
         }
@@ -122,12 +125,12 @@ impl Pane {
 
     pub fn visit(&self, key: &Value, until: Until, visit: &mut Visit) {
         for side in Side::BOTH {
-            self.rows[side].iter().for_each(|collected| visit(side, key, &collected.row, 1, until));
+            self.rows[side].iter().for_each(|collected| visit(side.into(), key, &collected.row, 1, until));
         }
     }
 }
 
 /// A side's first row starts its list, and a pane's first row also sets its timer.
-fn key_records(order: u32) -> i64 {
-    1 + i64::from(order == 0)
+fn key_records(is_first_of_pane: bool) -> i64 {
+    if is_first_of_pane { 2 } else { 1 }
 }

@@ -5,12 +5,13 @@ use std::rc::Rc;
 use jiff::tz::TimeZone;
 
 use super::{Operator, millis};
-use crate::Removal;
 use crate::context::{Context, Timer};
+use crate::element::InputId;
+use crate::failure::Failure;
+use crate::report::{DropReason, Removal};
 use crate::state::{Panes, Visit};
-use joinlab_core::{Row, Side, Value};
+use joinlab_core::{Row, Value};
 use joinlab_planner::plan::{Rank, Window};
-use joinlab_planner::scalar::Failure;
 
 /// Keeps the best row of each key and window, and emits it when the window closes.
 #[derive(Clone)]
@@ -29,30 +30,32 @@ impl WindowRank {
 }
 
 impl Operator for WindowRank {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let Some((panes, until)) = self.panes.window(millis(&row, self.end), context) else {
-            context.late(side, &row, true);
+            context.dropped_late(input, &row);
             return Ok(());
         };
         let order = panes.get(&key).map(|old| self.rank.compare(&row, old));
         if order.is_none_or(|order| order.is_lt() || (order.is_eq() && self.keep_last)) {
             if let Some(old) = panes.insert(key, row.clone()) {
-                context.removed(side, &old, Removal::Replaced);
+                context.removed(input, &old, Removal::Displaced);
             }
-            context.stored(side, &row, until);
+            context.stored(input, &row, until);
+        } else {
+            context.dropped(&row, DropReason::Duplicate);
         }
         Ok(())
     }
 
     fn timer(&mut self, _: Timer, key: Value, context: &mut Context) -> Result<(), Failure> {
         for row in self.panes.close(&key).1 {
-            context.removed(Side::Left, &row, Removal::Evicted);
+            context.removed(InputId::FIRST, &row, Removal::Evicted);
             context.emit(row);
         }
         Ok(())
     }
 
     fn state(&self, zone: &TimeZone, visit: &mut Visit) {
-        self.panes.iter(zone).for_each(|(key, row, until)| visit(Side::Left, key, row, 1, until));
+        self.panes.iter(zone).for_each(|(key, row, until)| visit(InputId::FIRST, key, row, 1, until));
     }
 }

@@ -4,8 +4,8 @@
 
 use std::collections::VecDeque;
 
-use crate::Until;
 use crate::context::Context;
+use crate::report::Until;
 use joinlab_core::{Millis, ProcTime, Value};
 
 /// The deadline of an entry without a TTL.

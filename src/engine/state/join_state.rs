@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::Visit;
 use super::expiry::{Expiry, until};
 use crate::context::Context;
-use crate::{Removal, What};
-use joinlab_core::{Map, OrderedMap, ProcTime, Row, Side, Value};
+use crate::report::{Removal, ReportKind};
+use joinlab_core::{EntryId, Map, OrderedMap, ProcTime, Row, Side, Value};
 use joinlab_planner::plan::{Regular, StateLayout};
 
 /// A key with more rows than this on one side gets an index, so that a hot key stays linear.
@@ -76,7 +76,10 @@ impl JoinState {
     pub fn visit(&self, visit: &mut Visit) {
         for (key, buckets) in &self.keys {
             for side in Side::BOTH {
-                buckets[side].rows.iter().for_each(|it| visit(side, key, &it.row, it.copies, until(it.deadline)));
+                buckets[side]
+                    .rows
+                    .iter()
+                    .for_each(|it| visit(side.into(), key, &it.row, it.copies, until(it.deadline)));
             }
         }
     }
@@ -98,10 +101,12 @@ impl Slot<'_> {
             return bucket.push(Stored { row, copies: 1, associations, deadline }, layout);
         };
         let stored = &mut bucket.rows[at];
-        (stored.associations, stored.deadline) = (associations, deadline);
+        stored.associations = associations;
+        stored.deadline = deadline;
         if *layout == StateLayout::NoUniqueKey {
             stored.copies += 1;
-            context.report(|| What::Stored { side, row, until: until(deadline) });
+            context.report(row.entry, ReportKind::Merged { into: stored.row.entry });
+            context.report(row.entry, ReportKind::Stored(until(deadline)));
         } else {
             context.removed(side, &stored.row, Removal::Replaced);
             context.stored(side, &row, until(deadline));
@@ -112,12 +117,24 @@ impl Slot<'_> {
     /// Removes one copy of the row. A row that is not there, perhaps because it expired, is ignored.
     pub fn retract(&mut self, side: Side, row: &Row, context: &mut Context) {
         let (bucket, layout) = (&mut self.state.keys[self.position][side], &self.state.layout[side]);
-        let Some(at) = bucket.find(row, layout) else { return };
+        let found = bucket.find(row, layout);
+        context.retracted(side, row, found.map(|at| bucket.rows[at].row.entry));
+        let Some(at) = found else { return };
         if bucket.rows[at].copies == 1 {
             return context.removed(side, &bucket.remove(at, layout), Removal::Retracted);
         }
         bucket.rows[at].copies -= 1;
         self.count_partner(side, at, 0, context);
+    }
+
+    /// The stored row that adding this one will replace. Only reports need it, so it is `None` while they are off.
+    #[inline]
+    pub fn replaced_by(&self, side: Side, row: &Row, context: &Context) -> Option<EntryId> {
+        let (bucket, layout) = (&self.state.keys[self.position][side], &self.state.layout[side]);
+        if !context.is_reporting() || !row.kind.adds() || *layout == StateLayout::NoUniqueKey {
+            return None;
+        }
+        bucket.find(row, layout).map(|at| bucket.rows[at].row.entry)
     }
 
     /// Changes a stored row's association count. This is a write, so it restarts the row's TTL.

@@ -3,8 +3,9 @@
 use super::Visit;
 use super::expiry::{Expiry, until};
 use crate::context::Context;
-use crate::{Removal, Until};
-use joinlab_core::{Millis, OrderedMap, ProcTime, Row, Side, Value};
+use crate::element::InputId;
+use crate::report::{Removal, Until};
+use joinlab_core::{Millis, OrderedMap, ProcTime, Row, Value};
 
 /// A state value that counts as some rows.
 pub trait Held {
@@ -38,7 +39,7 @@ impl<T: Held> Keyed<T> {
         self.values.get(key).map(|(value, _)| value)
     }
 
-    /// Writes the key's value, which restarts its TTL. The caller books the rows that it adds or removes.
+    /// Writes the key's value, which restarts its TTL. The caller reports the rows that it adds or removes.
     pub fn write(&mut self, key: &Value, make: impl FnOnce() -> T, context: &mut Context) -> (&mut T, Until) {
         let deadline = self.expiry.write(|| key.clone(), context);
         let entry = self.values.entry(key.clone()).or_insert_with(|| (make(), deadline));
@@ -48,15 +49,15 @@ impl<T: Held> Keyed<T> {
 
     pub fn remove(&mut self, key: &Value, why: Removal, context: &mut Context) -> Option<T> {
         let (value, _) = self.values.swap_remove(key)?;
-        value.rows().iter().for_each(|row| context.removed(Side::Left, row, why));
+        value.rows().iter().for_each(|row| context.removed(InputId::FIRST, row, why));
         Some(value)
     }
 
-    /// Replaces the key's value, books both, and returns the old one.
-    pub fn replace(&mut self, key: &Value, value: T, context: &mut Context) -> Option<T> {
-        let old = self.remove(key, Removal::Replaced, context);
+    /// Stores the key's new value, and returns the old one, which is removed for this reason.
+    pub fn replace(&mut self, key: &Value, value: T, why: Removal, context: &mut Context) -> Option<T> {
+        let old = self.remove(key, why, context);
         let (value, until) = self.write(key, || value, context);
-        value.rows().iter().for_each(|row| context.stored(Side::Left, row, until));
+        value.rows().iter().for_each(|row| context.stored(InputId::FIRST, row, until));
         old
     }
 
@@ -70,7 +71,7 @@ impl<T: Held> Keyed<T> {
 
     pub fn visit(&self, visit: &mut Visit) {
         for (key, (value, deadline)) in &self.values {
-            value.rows().iter().for_each(|row| visit(Side::Left, key, row, 1, until(*deadline)));
+            value.rows().iter().for_each(|row| visit(InputId::FIRST, key, row, 1, until(*deadline)));
         }
     }
 }

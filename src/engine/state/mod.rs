@@ -10,8 +10,21 @@ pub use join_state::JoinState;
 pub use keyed::{Held, Keyed};
 pub use panes::Panes;
 
-use super::Until;
-use joinlab_core::{Row, Side, Value};
+use crate::element::InputId;
+use crate::report::Until;
+use joinlab_core::{Row, Value};
 
-/// Receives each state entry: its side, key, row, number of copies and end.
-pub type Visit<'a> = dyn FnMut(Side, &Value, &Row, u32, Until) + 'a;
+/// Receives each state entry: its input, key, row, number of copies and end.
+pub type Visit<'a> = dyn FnMut(InputId, &Value, &Row, u32, Until) + 'a;
+
+/// A row that an operator holds now.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StateEntry {
+    pub subtask: u32,
+    pub input: InputId,
+    pub key: Value,
+    pub row: Row,
+    /// Equal rows share one entry in a regular join.
+    pub copies: u32,
+    pub until: Until,
+}

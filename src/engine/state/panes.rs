@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
 
-use crate::Until;
 use crate::context::{Context, Timer};
+use crate::report::Until;
 use joinlab_core::{EventTime, Millis, OrderedMap, ProcTime, Value};
 use joinlab_planner::plan::Window;
 

@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use crate::workload::case::Case;
-use joinlab_engine::Engine;
+use joinlab_engine::{Engine, Failure};
 use joinlab_planner::plan::Plan;
-use joinlab_planner::scalar::Failure;
 
 /// The engine is handed back, so that the time to free its state is not counted.
 pub struct Replayed {

@@ -22,11 +22,10 @@ pub use strain::ClusterTotals;
 pub use totals::Totals;
 
 use crate::Scenario;
-use crate::workload::{Generator, Overheard};
+use crate::workload::{Generator, WatermarkRow};
 use joinlab_core::{Event, Message, Millis, Moment, ProcTime, Row};
-use joinlab_engine::{Engine, Report, is_limit};
-use joinlab_planner::plan::Plan;
-use joinlab_planner::scalar::Failure;
+use joinlab_engine::{Engine, Failure, FailureKind, Reports};
+use joinlab_planner::plan::{NodeId, Plan};
 use limits::AtRest;
 use totals::Tally;
 
@@ -51,8 +50,7 @@ pub struct Run {
     duration: Millis,
     estimated_events: u64,
     ending: Option<Ending>,
-    /// For a step's output and reports. They are empty between steps.
-    buffers: (Vec<Row>, Vec<Report>),
+
     pub limits: Limits,
 }
 
@@ -62,7 +60,9 @@ pub struct Step<'a> {
     pub moment: Moment,
     pub event: Option<&'a Event>,
     pub output: &'a [Row],
-    pub reports: &'a [Report],
+    /// The sink of each row of `output`.
+    pub sinks: &'a [NodeId],
+    pub reports: &'a Reports,
     pub engine: &'a Engine,
     /// Whether the run ends with it.
     pub is_last: bool,
@@ -83,6 +83,15 @@ pub enum Ending {
     Stopped(Message),
     /// The Flink job would fail here.
     Failed(Message),
+}
+
+impl From<Failure> for Ending {
+    fn from(failure: Failure) -> Self {
+        match failure.kind() {
+            FailureKind::Limit => Self::Stopped(failure.into_message()),
+            FailureKind::Fatal | FailureKind::Recoverable => Self::Failed(failure.into_message()),
+        }
+    }
 }
 
 /// A place to run or seek to.
@@ -127,7 +136,7 @@ impl Run {
             duration: workload.length(),
             estimated_events: workload.estimated_events(&plan),
             ending: None,
-            buffers: Default::default(),
+
             limits: Limits::default(),
             engine,
             generator,
@@ -187,42 +196,46 @@ impl Run {
 
     /// Takes up to `max_steps` steps towards the target. True if it is there, or past it, or the run is over.
     pub fn advance_to(&mut self, target: Target, max_steps: u64, observer: &mut impl FnMut(Step)) -> bool {
-        let (mut output, mut reports) = std::mem::take(&mut self.buffers);
-        let (mut steps, effort) = (0, self.effort());
+        let effort_before = self.effort();
+        let mut steps = 0;
         loop {
             let (kind, moment) = self.next_step();
-            let arrived = self.ending.is_some() || !target.includes(kind, moment);
-            if arrived || steps + (self.effort() - effort) / HEAVY >= max_steps {
-                self.buffers = (output, reports);
-                return arrived;
+            if self.ending.is_some() || !target.includes(kind, moment) {
+                return true;
+            }
+            if steps + (self.effort() - effort_before) / HEAVY >= max_steps {
+                return false;
             }
             steps += 1;
-            let event = if kind == Kind::Event { self.generator.next() } else { None };
-            event.iter().for_each(|event| self.at_rest.note(event, self.engine.plan()));
-            let result = self.take(kind, moment, event.clone());
-            output.extend(self.engine.drain_output());
-            reports.extend(self.engine.drain_reports());
-            let times = self.engine.take_output_times();
-            self.tally.note_output(
-                &output,
-                event.as_ref(),
-                (&times, self.moment.at),
-                &self.generator,
-                kind == Kind::Flush,
-            );
-            self.ending = match result {
-                Err(failure) if is_limit(&failure) => Some(Ending::Stopped(*failure)),
-                Err(failure) => Some(Ending::Failed(*failure)),
-                Ok(()) if kind == Kind::Flush => {
-                    Some(self.generator.problem().map_or(Ending::Drained, Ending::Stopped))
-                }
-                Ok(()) => self.exceeded_limit().map(Ending::Stopped),
-            };
-            let (engine, is_last) = (&self.engine, self.ending.is_some());
-            observer(Step { moment, event: event.as_ref(), output: &output, reports: &reports, engine, is_last });
-            output.clear();
-            reports.clear();
+            self.step(kind, moment, observer);
         }
+    }
+
+    #[inline]
+    fn step(&mut self, kind: Kind, moment: Moment, observer: &mut impl FnMut(Step)) {
+        let event = if kind == Kind::Event { self.generator.next() } else { None };
+        if let Some(event) = &event {
+            self.at_rest.note(event, self.engine.plan());
+        }
+        let result = self.apply(kind, moment, event.clone());
+        let output = self.engine.output();
+        self.tally.note_output(output, event.as_ref(), self.moment.at, &self.generator, kind == Kind::Flush);
+        self.ending = match result {
+            Err(failure) => Some(failure.into()),
+            Ok(()) if kind == Kind::Flush => Some(self.generator.problem().map_or(Ending::Drained, Ending::Stopped)),
+            Ok(()) => self.exceeded_limit().map(Ending::Stopped),
+        };
+        observer(Step {
+            moment,
+            event: event.as_ref(),
+            output: &output.rows,
+            sinks: &output.sinks,
+            reports: self.engine.reports(),
+            engine: &self.engine,
+            is_last: self.ending.is_some(),
+        });
+        self.engine.drain_output();
+        self.engine.clear_reports();
     }
 
     fn effort(&self) -> u64 {
@@ -237,14 +250,14 @@ impl Run {
         }
     }
 
-    fn take(&mut self, kind: Kind, moment: Moment, event: Option<Event>) -> Result<(), Failure> {
+    fn apply(&mut self, kind: Kind, moment: Moment, event: Option<Event>) -> Result<(), Failure> {
         self.last = kind;
         if kind == Kind::Flush {
             return self.engine.finish();
         }
         self.moment = moment;
-        for Overheard { event, leads } in self.generator.overheard(moment.at) {
-            self.engine.overhear(&event, &leads)?;
+        for WatermarkRow { event, leads } in self.generator.watermark_rows(moment.at) {
+            self.engine.advance_watermarks(&event, &leads)?;
         }
         let result = match event {
             Some(event) => self.engine.push(event),

@@ -47,7 +47,7 @@ pub struct Sample {
     pub cluster: Option<Status>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct NodeSample {
     pub counters: Counters,
     pub watermark: EventTime,

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::latency::Histogram;
 use super::{ClusterTotals, Digest, Percentiles};
 use crate::workload::Generator;
-use joinlab_core::{Event, ProcTime, Row, RowId, Side};
-use joinlab_engine::{Counters, Engine};
+use joinlab_core::{Event, ProcTime, RowId, Side};
+use joinlab_engine::{Counters, Engine, Output};
 use joinlab_planner::plan::{Feed, NodeId, Op, Plan};
 
 /// `docs/cli.md` defines each figure.
@@ -82,14 +82,14 @@ impl Tally {
     /// A row without a time of its own was written `now`.
     pub fn note_output(
         &mut self,
-        rows: &[Row],
+        output: &Output,
         event: Option<&Event>,
-        (times, now): (&[ProcTime], ProcTime),
+        now: ProcTime,
         generator: &Generator,
         flush: bool,
     ) {
         let cause = event.and_then(|event| event.row.origins().next());
-        for (place, row) in rows.iter().enumerate() {
+        for (place, row) in output.rows.iter().enumerate() {
             self.rows_out += 1;
             self.retractions += u64::from(!row.kind.adds());
             self.rows_flushed += u64::from(flush);
@@ -103,7 +103,7 @@ impl Tally {
                 false => row.origins().filter(awaited).filter_map(|id| generator.arrival(id)).max().unwrap_or(now),
             };
             let is_padding = self.optional_sides.iter().any(|side| row.origins().all(|id| !side.contains(&id.table)));
-            self.latencies[usize::from(is_padding)].add(*times.get(place).unwrap_or(&now) - complete);
+            self.latencies[usize::from(is_padding)].add(*output.times.get(place).unwrap_or(&now) - complete);
         }
     }
 
@@ -114,14 +114,16 @@ impl Tally {
         let [latency, padding_latency] =
             self.latencies.each_ref().map(|all| all.percentiles_since(&Histogram::default()));
         let mut cluster = engine.is_on_cluster().then(|| self.cluster.clone());
-        cluster.iter_mut().for_each(|cluster| cluster.update(engine, start));
+        if let Some(cluster) = &mut cluster {
+            cluster.update(engine, start);
+        }
         Totals {
             events_in,
             rows_out: self.rows_out,
             matched: last.matched,
             padded: last.padded,
             retractions: self.retractions,
-            late: all.late[0] + all.late[1],
+            late: all.late.total(),
             side_output: all.side_output,
             state_rows: self.state[0],
             state_bytes: self.state[1],

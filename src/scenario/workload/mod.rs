@@ -11,7 +11,7 @@ mod spec;
 mod validate;
 
 pub use delay::Delay;
-pub use generate::{Generator, Odds, Overheard};
+pub use generate::{Generator, Odds, WatermarkRow};
 pub use joinlab_core::{Duration, LONGEST};
 pub use list::{Listed, RowEdit, Stated, is_default};
 pub use spec::*;

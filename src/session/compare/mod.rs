@@ -63,12 +63,12 @@ impl Comparer {
         let told = self.told?;
         let mut contenders: Vec<_> =
             self.runs.iter_mut().filter_map(|(_, run)| Some(&mut run.as_mut().ok()?.1)).collect();
-        let Some(next) = contenders.iter_mut().find(|contender| contender.run.ending().is_none()) else {
+        let Some(next) = contenders.iter_mut().find(|contender| contender.run().ending().is_none()) else {
             self.told = None;
             return Some(vec![Reply::Compared(Box::new(results::describe(self)))]);
         };
         next.advance(SLICE);
-        let share = contenders.iter().map(|it| it.run.progress()).sum::<f64>() / contenders.len() as f64;
+        let share = contenders.iter().map(|it| it.run().progress()).sum::<f64>() / contenders.len() as f64;
         self.told = Some((share * 100.0) as u32);
         Some((self.told != Some(told)).then_some(Reply::Comparing(share)).into_iter().collect())
     }

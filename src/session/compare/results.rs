@@ -16,7 +16,7 @@ pub fn describe(comparer: &Comparer) -> Comparison {
     let ran = comparer.runs.iter().map(|(_, run)| run.as_ref().map(|(_, contender)| contender));
     let problems = ran.clone().map(|run| run.map_or_else(Some, Contender::problem).cloned()).collect();
     let contenders: Vec<_> = ran.map(Result::ok).collect();
-    let events = contenders[0].map(|job| job.run.position().events).map(|events| match comparer.shortened {
+    let events = contenders[0].map(|job| job.run().position().events).map(|events| match comparer.shortened {
         Some(length) => msg!("compare-events-shortened", events = events, length = Arg::duration(length)),
         None => msg!("compare-events", events = events),
     });
@@ -27,7 +27,7 @@ pub fn describe(comparer: &Comparer) -> Comparison {
 }
 
 fn figures(contenders: &[Option<&Contender>]) -> Vec<Measure> {
-    let totals: Vec<_> = contenders.iter().map(|it| it.map(|it| it.run.totals())).collect();
+    let totals: Vec<_> = contenders.iter().map(|it| it.map(|it| it.run().totals())).collect();
     let measure = |id: &str, label, unit, value: &dyn Fn(&Totals) -> Option<f64>| Measure {
         id: id.into(),
         label,
@@ -78,7 +78,7 @@ fn charts(comparer: &Comparer, contenders: &[Option<&Contender>]) -> Vec<Chart> 
     let count = |id, title, count: fn(&Point) -> u64| chart(id, title, Unit::Count, &|_, it| Some(count(it) as f64));
     let mut charts = vec![
         chart("lag", msg!("cluster-chart-lag"), Unit::Duration, &|_, point| Some(point.lag as f64)),
-        count("state", msg!("compare-chart-state"), |it| it.job.state_rows.iter().sum()),
+        count("state", msg!("compare-chart-state"), |it| it.job.state_rows.total()),
         chart("match-rate", msg!("compare-match-rate"), Unit::Share, &|it, point| it.match_rate(point.moment)),
         count("rows-out", msg!("compare-rows-out"), |it| it.rows_out),
         count("retractions", msg!("compare-retractions"), |it| it.retractions),

@@ -25,7 +25,7 @@ pub fn state(inquiry: Inquiry, memo: &mut Memo<(Moment, NodeId), Vec<StateEntry>
         Choice { id, label, chosen: id == chosen }
     };
     let entries = memo.get((inquiry.view.moment, store.node), || engine.state(store.node));
-    let entries: Vec<_> = entries.iter().filter(|entry| entry.side == store.side).collect();
+    let entries: Vec<_> = entries.iter().filter(|entry| entry.input == store.side.into()).collect();
     let watermarked = entries.iter().any(|entry| matches!(entry.until, Until::Watermark(_)));
     let mut columns = headings([msg!("inspector-goes")], plan, store.columns);
     let (copied, parallel) = (entries.iter().any(|entry| entry.copies > 1), plan.config.parallelism > 1);

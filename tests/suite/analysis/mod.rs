@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use joinlab_analysis::{Batch, Ledger, Sample, Story, View, main_join};
 use joinlab_core::{Event, EventTime, Moment, ProcTime, Row, RowId, RowKind, Value};
-use joinlab_engine::Engine;
+use joinlab_engine::{Engine, Output};
 use joinlab_planner::plan;
 use joinlab_planner::plan::{NodeId, Options, Plan};
 use joinlab_protocol::text::english as say;
@@ -168,8 +168,11 @@ impl Lab {
 }
 
 fn observe(ledger: &mut Ledger, engine: &mut Engine, moment: Moment, event: Option<&Event>) {
-    let (reports, output): (Vec<_>, Vec<_>) = (engine.drain_reports().collect(), engine.drain_output().collect());
-    ledger.record(&Step { moment, event, output: &output, reports: &reports, engine, is_last: moment == Moment::END });
+    let Output { rows: output, sinks, .. } = engine.output();
+    let is_last = moment == Moment::END;
+    ledger.record(&Step { moment, event, output, sinks, reports: engine.reports(), engine, is_last });
+    engine.drain_output();
+    engine.clear_reports();
 }
 
 fn sorted(rows: impl IntoIterator<Item = Row>) -> Vec<String> {

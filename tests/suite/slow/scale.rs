@@ -62,7 +62,7 @@ fn run(scenario: &Scenario) -> Full {
         (before, held) = (step.moment.at, [step.engine.state_rows(), step.engine.state_bytes()]);
     });
     let last_join = run.plan().joins().next_back().map(|(node, _)| run.engine().subtask_state_rows(node));
-    let subtasks = last_join.iter().flatten().map(|[left, right]| left + right).collect();
+    let subtasks = last_join.iter().flatten().map(|rows| rows.total()).collect();
     let totals = run.totals();
     let output_rate = totals.rows_out as f64 * 1000.0 / length as f64;
     Full { mean_rows: area[0], mean_bytes: area[1], output_rate, subtasks, totals }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use crate::context::{Context, Timer};
 use crate::operators::{Pairs, millis};
+use crate::report::{Removal, Until};
 use crate::state::Visit;
-use crate::{Removal, Until};
 use joinlab_core::{EventTime, Millis, OrderedMap, Row, Side, Value};
 use joinlab_planner::plan::Interval;
 
@@ -57,7 +57,7 @@ impl Buffers {
         let (time, deadline) = (self.time(side, &row).0, self.deadline(side, &row));
         context.set_timer(Timer::Event(deadline), key.clone());
         context.stored(side, &row, Until::Watermark(deadline));
-        context.book_key(side, &row, 1);
+        context.count_key_records(side, &row, 1);
         let buffer = &mut self.keys.entry(key).or_default()[side];
         buffer.insert(buffer.partition_point(|(other, _)| *other <= time), (time, row));
     }
@@ -68,7 +68,7 @@ impl Buffers {
         if sides.iter().all(Buffer::is_empty) {
             self.keys.swap_remove_index(position);
         }
-        context.book_key(side, &row, -1);
+        context.count_key_records(side, &row, -1);
         context.removed(side, &row, Removal::Evicted);
         Some(row)
     }
@@ -86,7 +86,7 @@ impl Buffers {
             for side in Side::BOTH {
                 sides[side]
                     .iter()
-                    .for_each(|(_, row)| visit(side, key, row, 1, Until::Watermark(self.deadline(side, row))));
+                    .for_each(|(_, row)| visit(side.into(), key, row, 1, Until::Watermark(self.deadline(side, row))));
             }
         }
     }

@@ -3,12 +3,13 @@
 use jiff::tz::TimeZone;
 
 use crate::context::{Context, Timer};
+use crate::element::InputId;
+use crate::failure::Failure;
 use crate::operators::window_join::Pane;
 use crate::operators::{Operator, Pairs, millis};
 use crate::state::{Panes, Visit};
-use joinlab_core::{EventTime, Row, Side, Value};
+use joinlab_core::{EventTime, Row, Value};
 use joinlab_planner::plan::Window;
-use joinlab_planner::scalar::Failure;
 
 /// Joins a window when the watermark reaches its end, and keeps it for the allowed lateness. Each row that comes in that
 /// time makes its key's whole window fire again, so pairs are repeated, and padding is never taken back.
@@ -30,11 +31,12 @@ impl CoGroup {
 }
 
 impl Operator for CoGroup {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+        let side = input.side();
         let end = millis(&row, self.ends[side]);
         let fires = self.fires(end, context);
         let Some((panes, until)) = self.panes.window(end, context) else {
-            context.late(side, &row, true);
+            context.dropped_late(side, &row);
             return Ok(());
         };
         let has_fired = fires <= context.watermark();

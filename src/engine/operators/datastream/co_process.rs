@@ -5,11 +5,12 @@ use jiff::tz::TimeZone;
 use super::buffers::Buffers;
 use super::side_output;
 use crate::context::{Context, Timer};
+use crate::element::InputId;
+use crate::failure::Failure;
 use crate::operators::{Operator, Pairs};
 use crate::state::Visit;
 use joinlab_core::{Row, RowKind, Side, Value};
 use joinlab_planner::plan::Interval;
-use joinlab_planner::scalar::Failure;
 
 /// A row takes the earliest partner that waits, and both are forgotten. Otherwise it waits until the watermark reaches
 /// the latest time that a partner may have, and then goes to a side output. Nothing is dropped for being late.
@@ -29,7 +30,7 @@ impl CoProcess {
         for (place, partner) in self.buffers.candidates(&self.pairs, (side, key, row)) {
             let rows = side.arrange(row, partner);
             if self.pairs.meet(rows, context)? {
-                self.pairs.emit(RowKind::Insert, rows, side, context);
+                self.pairs.emit(RowKind::Insert, rows, context);
                 return Ok(Some(place));
             }
         }
@@ -38,14 +39,15 @@ impl CoProcess {
 }
 
 impl Operator for CoProcess {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+        let side = input.side();
         if let Some(place) = self.pair(side, &key, &row, context)? {
             self.buffers.take(side.other(), &key, place, context);
             return Ok(());
         }
         // Its timer is in the past, and fires with the next watermark.
         if self.buffers.deadline(side, &row).max(self.buffers.time(side, &row)) < context.watermark() {
-            context.late(side, &row, false);
+            context.late(side, &row);
         }
         self.buffers.add(side, key, row, context);
         Ok(())

@@ -6,11 +6,12 @@ use super::buffers::Buffers;
 use super::replay::Archive;
 use super::side_output;
 use crate::context::{Context, Timer};
+use crate::element::InputId;
+use crate::failure::Failure;
 use crate::operators::{Operator, Pairs};
 use crate::state::Visit;
 use joinlab_core::{Api, EventTime, Row, RowKind, Side, Value};
 use joinlab_planner::plan::Interval;
-use joinlab_planner::scalar::Failure;
 
 /// Unlike SQL's interval join, it turns away a row that is behind the watermark, even if its partner is still held.
 #[derive(Clone)]
@@ -28,13 +29,14 @@ impl IntervalJoin {
 }
 
 impl Operator for IntervalJoin {
-    fn row(&mut self, side: Side, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+    fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
+        let side = input.side();
         let late = self.buffers.time(side, &row) < context.watermark();
         if let Some(archive) = &mut self.archive {
             archive.add(side, &row, late, context)?;
         }
         if late {
-            context.late(side, &row, true);
+            context.dropped_late(side, &row);
             if self.pairs.join.api.has_side_outputs() {
                 side_output(side, &row, context);
             }
@@ -43,7 +45,7 @@ impl Operator for IntervalJoin {
         for (_, partner) in self.buffers.candidates(&self.pairs, (side, &key, &row)) {
             let rows = side.arrange(&row, partner);
             if self.pairs.meet(rows, context)? {
-                self.pairs.emit(RowKind::Insert, rows, side, context);
+                self.pairs.emit(RowKind::Insert, rows, context);
             }
         }
         self.buffers.add(side, key, row, context);

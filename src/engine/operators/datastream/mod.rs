@@ -7,8 +7,8 @@ mod interval_join;
 mod replay;
 
 use super::{Operator, Pairs};
-use crate::What;
 use crate::context::Context;
+use crate::report::ReportKind;
 use joinlab_core::{Api, Row, Side};
 use joinlab_planner::plan::{Join, Strategy};
 
@@ -23,5 +23,6 @@ pub fn build(pairs: Pairs, join: &Join) -> Box<dyn Operator> {
 
 fn side_output(side: Side, row: &Row, context: &mut Context) {
     context.local.counters.side_output += 1;
-    context.report(|| What::SideOutput { side, row: row.clone() });
+    context
+        .report_with(row.entry, |reports| ReportKind::SideOutput { input: side.into(), row: reports.attach_row(row) });
 }

@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use super::buffers::{Buffer, Buffers, within};
 use crate::context::{Context, Timer};
+use crate::failure::Failure;
 use crate::operators::Pairs;
 use joinlab_core::{EventTime, Map, Row, RowKind, Side, Value, msg};
-use joinlab_planner::scalar::Failure;
 
 const MAX_ROWS: usize = 2_000_000;
 const CHUNK: usize = 1024;
 
-/// Every row that the join was sent, as the topics would keep them. It is not the job's state, and is not booked.
+/// Every row that the join was sent, as the topics would keep them. It is not the job's state, and is not counted as such.
 #[derive(Clone, Default)]
 pub struct Archive {
     /// Snapshots share all but the last.
@@ -36,7 +36,7 @@ impl Archive {
         let is_full = self.chunks.len() * CHUNK >= MAX_ROWS;
         match self.chunks.last_mut().filter(|chunk| chunk.len() < CHUNK) {
             Some(chunk) => Rc::make_mut(chunk).push(entry),
-            None if is_full => return Err(Box::new(msg!("datastream-replay-limit", limit = MAX_ROWS))),
+            None if is_full => return Err(Failure::limit(msg!("datastream-replay-limit", limit = MAX_ROWS))),
             None => self.chunks.push(Rc::new(vec![entry])),
         }
         Ok(())
@@ -58,7 +58,7 @@ impl Archive {
             let others = &others[side.other()];
             for (_, partner) in others.range(within(&buffers.interval, *side, buffers.time(*side, row).0, others)) {
                 if pairs.meet(side.arrange(row, partner), context)? {
-                    pairs.emit(RowKind::Insert, side.arrange(row, partner), *side, context);
+                    pairs.emit(RowKind::Insert, side.arrange(row, partner), context);
                 }
             }
         }

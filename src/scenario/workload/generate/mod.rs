@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::rc::Rc;
 
 pub(super) use cells::{MAX_ROWS, time};
-pub use sample::{Odds, Overheard};
+pub use sample::{Odds, WatermarkRow};
 
 use super::{Duration, Listed, Population, START, Workload};
 use joinlab_core::{Draw, Event, Map, Message, ProcTime, RowId, Value, json, msg};

@@ -19,7 +19,7 @@ pub struct Odds {
 }
 
 /// The newest row that a table would have delivered by now with every entity.
-pub struct Overheard {
+pub struct WatermarkRow {
     /// It is stamped with the present.
     pub event: Event,
     /// By how much each partition's newest row is ahead of that. `None` for one that delivers nothing.
@@ -92,7 +92,7 @@ impl Workload {
 
 impl Generator {
     /// What the rows that the sample leaves out would have told the watermarks by now. Nothing if it leaves none out.
-    pub fn overheard(&self, now: ProcTime) -> impl Iterator<Item = Overheard> {
+    pub fn watermark_rows(&self, now: ProcTime) -> impl Iterator<Item = WatermarkRow> {
         let streams = self.fixed.streams.iter().filter(move |_| now.0 > START.0 && now.0 <= self.fixed.end);
         streams.filter_map(move |stream| {
             let trail = stream.trail?;
@@ -101,7 +101,7 @@ impl Generator {
             let event = stream.event(&row, RowKind::Insert, stream.values(&row, RowKind::Insert, &self.fixed.traffic));
             let leads =
                 (0..stream.spec.partitions).map(|partition| Some(lead(stream, partition, now - START)? - trail));
-            Some(Overheard { event, leads: leads.collect() })
+            Some(WatermarkRow { event, leads: leads.collect() })
         })
     }
 }
