@@ -5,7 +5,8 @@
 
 use joinlab_core::{DataType, TableId};
 use joinlab_planner::plan::{Column, Feed, Op, Options, Plan, Table, TimeAttribute};
-use joinlab_planner::sql::ast::{ExprKind, Query, StatementKind, TableKind, TableRef};
+use joinlab_planner::sql::ast::{ExprKind, Query, Statement, StatementKind, TableKind, TableRef};
+use joinlab_planner::sql::catalog::declaration_of;
 use joinlab_planner::sql::{Checked, Edit, Span, quote_name, quote_text};
 use joinlab_planner::{plan, sql};
 
@@ -21,13 +22,15 @@ pub struct Script<'a> {
     root: &'a str,
     /// By table: the rowtime at which a lookup of it becomes a temporal join.
     pub versions: Vec<Option<&'a Column>>,
+    /// For each `CREATE TABLE` and `CREATE VIEW`, by its span, what the export calls it.
+    names: Vec<(Span, String)>,
 }
 
 impl<'a> Script<'a> {
     /// The filesystem connector has no lookups. A regular join replaces one, unless that would end a time attribute
     /// which the rest of the job uses: a temporal join on a table with one version passes it on.
     pub fn write(sql: &'a str, plan: &'a Plan, options: &Options, root: &'a str) -> Checked<(Self, String)> {
-        let mut script = Self { sql, plan, root, versions: vec![None; plan.tables.len()] };
+        let mut script = Self { sql, plan, root, versions: vec![None; plan.tables.len()], names: unique_names(plan) };
         for (node, join) in plan.joins() {
             let rowtime = plan.nodes[node].columns.iter().find(|column| column.time == Some(TimeAttribute::Rowtime));
             if let Some(lookup) = join.lookup() {
@@ -58,10 +61,11 @@ impl<'a> Script<'a> {
         statements.push(self.result_table());
         statements.extend(self.plan.statements.iter().filter_map(|statement| match &statement.kind {
             StatementKind::CreateFunction(_) => Some(statement.span.text(self.sql).to_owned()),
-            StatementKind::CreateView { name, columns, query, .. } if self.has_all_tables(query) => {
+            StatementKind::CreateView { columns, query, .. } if self.has_all_tables(query) => {
                 let columns: Vec<_> = columns.iter().map(|column| quote_name(&column.text)).collect();
                 let columns = if columns.is_empty() { String::new() } else { format!(" ({})", columns.join(", ")) };
-                Some(format!("CREATE TEMPORARY VIEW {}{columns} AS\n{}", last_name(name), self.query(query)))
+                let name = quote_name(self.name_of(statement.span)?);
+                Some(format!("CREATE TEMPORARY VIEW {name}{columns} AS\n{}", self.query(query)))
             }
             _ => None,
         }));
@@ -84,7 +88,8 @@ impl<'a> Script<'a> {
             lines.push(format!("PRIMARY KEY ({}) NOT ENFORCED", key.join(", ")));
         }
         let format = if matches!(table.feed, Feed::Changelog | Feed::Upsert) { "debezium-json" } else { "json" };
-        self.create_table(&table.name, &lines, &super::data::file_name(self.plan, id), format)
+        let name = self.name_of(table.span).expect("a table that is read has a CREATE TABLE");
+        self.create_table(name, &lines, &super::data::file_name(self.plan, id), format)
     }
 
     /// A metadata column becomes a physical one, as its values are in the file.
@@ -139,34 +144,31 @@ impl<'a> Script<'a> {
     fn has_all_tables(&self, query: &Query) -> bool {
         table_refs(query).all(|table| {
             let TableKind::Named(path, _) = &table.kind else { return true };
-            let name = path.last().map_or("", |name| &name.text);
-            let view = self.plan.statements.iter().find_map(|statement| match &statement.kind {
-                StatementKind::CreateView { name: path, query, .. } if statement.span.end < table.span.start => {
-                    path.last().is_some_and(|last| last.text == name).then_some(query)
-                }
-                _ => None,
-            });
-            match (self.plan.table_named(name), view) {
-                (_, Some(view)) => self.has_all_tables(view),
-                (table, None) => table.is_none_or(|table| self.plan.reads(table)),
+            match declaration_of(&self.plan.statements, path).map(|statement| &statement.kind) {
+                Some(StatementKind::CreateView { query, .. }) => self.has_all_tables(query),
+                _ => self.plan.table_at(path).is_none_or(|table| self.plan.reads(table)),
             }
         })
     }
 
+    fn name_of(&self, declaration: Span) -> Option<&str> {
+        self.names.iter().find(|(span, _)| *span == declaration).map(|(_, name)| name.as_str())
+    }
+
     fn query(&self, query: &Query) -> String {
         let within = |Span { start, end }| Span { start: start - query.span.start, end: end - query.span.start };
-        let edits = table_refs(query).filter_map(|table| self.table_edit(table));
+        let edits = table_refs(query).filter_map(|table| self.table_edit(table, is_window_input(query, table)));
         let edits: Vec<_> = edits.map(|edit| Edit { span: within(edit.span), ..edit }).collect();
         sql::apply(query.span.text(self.sql), &edits)
     }
 
     /// Rewrites `catalog.db.name /*+ OPTIONS(…) */ FOR SYSTEM_TIME AS OF time`.
-    fn table_edit(&self, table: &TableRef) -> Option<Edit> {
+    fn table_edit(&self, table: &TableRef, is_window_input: bool) -> Option<Edit> {
         let TableKind::Named(path, hints) = &table.kind else { return None };
         let (first, last) = (path.first()?, path.last()?);
         let hints_end = hints.last().and_then(|hint| Some(hint.span.end + self.sql[hint.span.end..].find("*/")? + 2));
         let end = table.as_of.as_ref().map(|time| time.span.end).or(hints_end).unwrap_or(last.span.end);
-        let id = self.plan.table_named(&last.text);
+        let id = self.plan.table_at(path);
         let time = table.as_of.as_ref().and_then(|time| match id {
             Some(id) if self.plan.tables[id].feed == Feed::Database => {
                 let ExprKind::Name(written) = &time.kind else { return None };
@@ -176,12 +178,46 @@ impl<'a> Script<'a> {
             _ => Some(time.span.text(self.sql).to_owned()),
         });
         let as_of = time.map(|time| format!(" FOR SYSTEM_TIME AS OF {time}")).unwrap_or_default();
-        Some(Edit { span: Span { start: first.span.start, end }, text: last_name(path) + &as_of })
+        let declaration = declaration_of(&self.plan.statements, path);
+        let name = declaration.and_then(|statement| self.name_of(statement.span)).unwrap_or(&last.text);
+        // The query's columns and hints still call a renamed table by its old name.
+        let needs_alias = name != last.text && table.alias.is_none() && !is_window_input;
+        let alias = if needs_alias { format!(" AS {}", quote_name(&last.text)) } else { String::new() };
+        Some(Edit::replace(Span { start: first.span.start, end }, format!("{}{as_of}{alias}", quote_name(name))))
     }
 }
 
-fn last_name(path: &sql::ast::Path) -> String {
-    path.last().map(|name| quote_name(&name.text)).unwrap_or_default()
+/// The export declares everything in one database, so a table or view is numbered if its name is taken: by an earlier
+/// one of another database, or by a `WITH` clause, which would hide it.
+fn unique_names(plan: &Plan) -> Vec<(Span, String)> {
+    let mut taken = vec![RESULT_TABLE.to_owned()];
+    for table in plan.statements.iter().filter_map(Statement::query).flat_map(table_refs) {
+        if let TableKind::Named(path, _) = &table.kind
+            && declaration_of(&plan.statements, path).is_none()
+        {
+            taken.push(path[0].text.clone());
+        }
+    }
+    let is_read = |span| (0..plan.tables.len()).any(|id| plan.tables[id].span == span && plan.reads(id));
+    let mut names = Vec::new();
+    for statement in &plan.statements {
+        let path = match &statement.kind {
+            StatementKind::CreateTable(table) if is_read(statement.span) => &table.name,
+            StatementKind::CreateView { name, .. } => name,
+            _ => continue,
+        };
+        let own = &path[path.len() - 1].text;
+        let mut candidates = [own.clone()].into_iter().chain((2..).map(|number| format!("{own}_{number}")));
+        let name = candidates.find(|name| !taken.contains(name)).expect("the numbers never end");
+        taken.push(name.clone());
+        names.push((statement.span, name));
+    }
+    names
+}
+
+/// The input of `TUMBLE(TABLE t, …)` takes no alias.
+fn is_window_input(query: &Query, table: &TableRef) -> bool {
+    table_refs(query).any(|outer| matches!(&outer.kind, TableKind::Window(window) if window.input.span == table.span))
 }
 
 fn without_rowtime(name: &str, ty: &DataType) -> String {

@@ -9,6 +9,7 @@ mod common;
 mod compare;
 mod engine;
 mod export;
+mod identity;
 mod import;
 mod inference;
 mod lessons;

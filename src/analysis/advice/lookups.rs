@@ -55,7 +55,7 @@ fn as_lookups(plan: &Plan, sql: &str, select: &Select, scans: &[(&Join, Side)]) 
 fn processing_time(plan: &Plan, sql: &str, stream: &TableRef) -> Option<(String, Option<Edit>)> {
     let TableKind::Named(path, _) = &stream.kind else { return None };
     let name = path.last()?;
-    let table = Some(&plan.tables[plan.table_named(&name.text)?]).filter(|table| table.feed != Feed::Database)?;
+    let table = Some(&plan.tables[plan.table_at(path)?]).filter(|table| table.feed != Feed::Database)?;
     let qualifier = stream.alias.as_ref().unwrap_or(name).span.text(sql);
     let (column, declaration) = proctime(plan, sql, table);
     Some((format!("{qualifier}.{column}"), declaration))

@@ -87,7 +87,7 @@ impl<'a> Site<'a> {
 
     pub fn named_table(&self, reference: &TableRef) -> Option<&'a Table> {
         match &reference.kind {
-            TableKind::Named(path, _) => Some(&self.plan.tables[self.plan.table_named(&path.last()?.text)?]),
+            TableKind::Named(path, _) => Some(&self.plan.tables[self.plan.table_at(path)?]),
             TableKind::Window(window) => self.named_table(&window.input),
             _ => None,
         }

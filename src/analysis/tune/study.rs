@@ -227,9 +227,12 @@ fn longer(workload: &Workload, plan: &Plan, events: u64) -> Option<Millis> {
     let has_incident = workload.burst.factor != 1.0 || workload.tables.values().any(|table| !table.faults.is_empty());
     // Two streams joined on a user, say, find more partners the longer they run.
     let is_unique = |key: &String| {
-        let table = key.split_once('.').and_then(|(table, column)| Some((workload.tables.get(table)?, column)));
-        table.is_some_and(|(table, column)| {
-            table.population.is_some() || matches!(table.columns.get(column), Some(Field::Entity | Field::Row))
+        // Both a table's name and a nested column's may have dots.
+        workload.tables.iter().any(|(name, table)| {
+            let column = key.strip_prefix(name).and_then(|rest| rest.strip_prefix('.'));
+            column.is_some_and(|column| {
+                table.population.is_some() || matches!(table.columns.get(column), Some(Field::Entity | Field::Row))
+            })
         })
     };
     let fans_out = workload.keys.iter().flatten().any(|pair| !pair.iter().any(is_unique));

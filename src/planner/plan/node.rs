@@ -195,6 +195,13 @@ impl Plan {
         self.nodes.last().expect("a plan ends in its sink")
     }
 
+    /// The table that a name in the script refers to. `None` for a view or a name from a `WITH` clause.
+    pub fn table_at(&self, path: &[crate::sql::ast::Ident]) -> Option<TableId> {
+        let declaration = crate::sql::catalog::declaration_of(&self.statements, path)?;
+        self.tables.iter().position(|table| table.span == declaration.span)
+    }
+
+    /// The table with this [`Table::name`].
     pub fn table_named(&self, name: &str) -> Option<TableId> {
         self.tables.iter().position(|table| table.name == name)
     }

@@ -4,12 +4,15 @@ use super::Expr;
 use crate::scalar::{Failure, Scope};
 use crate::sql::Span;
 use crate::sql::ast::Property;
+use crate::sql::catalog::Identifier;
 use joinlab_core::{DataType, EventTime, Millis, TableId};
 
 #[derive(Clone, Debug)]
 pub struct Table {
-    /// Without catalog and database, unless another table has the same last name.
+    /// What workloads and settings call it. It has no catalog and database, unless an earlier table has the same last
+    /// name. No two tables share one. For a name that the SQL writes, use [`Plan::table_at`](super::Plan::table_at).
     pub name: String,
+    pub identifier: Identifier,
     /// The physical and metadata columns in declared order: what an event's row holds.
     pub stored: Vec<Column>,
     /// Every declared column, each with its expression over the stored ones.

@@ -41,8 +41,17 @@ pub enum StatementKind {
     },
     Query(Query),
     Insert(Insert),
-    /// A statement that changes no result: `USE`, `CREATE CATALOG`, `ADD JAR`, `SHOW` and the like.
+    Use(Use),
+    /// A statement that changes no result: `CREATE CATALOG`, `ADD JAR`, `SHOW` and the like.
     Inert,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Use {
+    /// `USE CATALOG name`.
+    Catalog(Ident),
+    /// `USE database` or `USE catalog.database`.
+    Database(Path),
 }
 
 /// `'key' = 'value'`. The spans include the quotes.

@@ -1,6 +1,7 @@
 //! Flink SQL text to a syntax tree, with exact positions.
 
 pub mod ast;
+pub mod catalog;
 mod diagnostic;
 mod interval;
 mod lexer;

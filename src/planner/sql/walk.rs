@@ -5,15 +5,11 @@ use super::ast::{
     CreateTable, Expr, ExprKind, Join, JoinConstraint, Query, QueryBody, Select, SelectItem, Statement, StatementKind,
     TableKind, TableRef,
 };
+use super::catalog::declaration_of;
 
 /// Every `SELECT` of a script, outer ones first.
 pub fn selects(statements: &[Statement]) -> Vec<&Select> {
-    let queries = statements.iter().filter_map(|statement| match &statement.kind {
-        StatementKind::Query(query) | StatementKind::CreateView { query, .. } => Some(query),
-        StatementKind::Insert(insert) => Some(&insert.query),
-        _ => None,
-    });
-    queries.flat_map(Query::selects).collect()
+    statements.iter().filter_map(Statement::query).flat_map(Query::selects).collect()
 }
 
 /// The innermost `SELECT` around this text.
@@ -29,15 +25,24 @@ pub fn join_at(statements: &[Statement], keyword: Span) -> Option<(&Select, &Joi
 
 /// The `CREATE TABLE` statement with this span, then the tables that it is `LIKE`.
 pub fn declarations(statements: &[Statement], span: Span) -> Vec<&CreateTable> {
-    let mut chain: Vec<&CreateTable> = Vec::new();
-    for statement in statements.iter().rev() {
-        let StatementKind::CreateTable(table) = &statement.kind else { continue };
-        let wanted = chain.last().and_then(|child| child.like.as_ref()?.table.last());
-        if statement.span == span || wanted.zip(table.name.last()).is_some_and(|(a, b)| a.text == b.text) {
-            chain.push(table);
-        }
+    let mut chain = Vec::new();
+    let mut next = statements.iter().find(|statement| statement.span == span);
+    while let Some(Statement { kind: StatementKind::CreateTable(table), .. }) = next {
+        chain.push(&**table);
+        next = table.like.as_ref().and_then(|like| declaration_of(statements, &like.table));
     }
     chain
+}
+
+impl Statement {
+    /// The query of a `SELECT`, an `INSERT` or a `CREATE VIEW`.
+    pub fn query(&self) -> Option<&Query> {
+        match &self.kind {
+            StatementKind::Query(query) | StatementKind::CreateView { query, .. } => Some(query),
+            StatementKind::Insert(insert) => Some(&insert.query),
+            _ => None,
+        }
+    }
 }
 
 impl Query {
@@ -49,15 +54,7 @@ impl Query {
             QueryBody::Union { left, right, .. } => inner.extend([&**left, &**right]),
             QueryBody::Select(select) => {
                 found.push(&**select);
-                let tables = select.from.parts().into_iter();
-                inner.extend(tables.filter_map(|table| match &table.kind {
-                    TableKind::Subquery(query) => Some(&**query),
-                    _ => None,
-                }));
-                inner.extend(select.exprs().into_iter().filter_map(|expr| match &expr.kind {
-                    ExprKind::Exists(query) | ExprKind::InQuery(_, query) | ExprKind::Subquery(query) => Some(&**query),
-                    _ => None,
-                }));
+                inner.extend(select.subqueries());
             }
         }
         found.extend(inner.into_iter().flat_map(Self::selects));
@@ -66,6 +63,19 @@ impl Query {
 }
 
 impl Select {
+    /// The queries in its `FROM` clause and in its expressions.
+    pub fn subqueries(&self) -> Vec<&Query> {
+        let tables = self.from.parts().into_iter().filter_map(|table| match &table.kind {
+            TableKind::Subquery(query) => Some(&**query),
+            _ => None,
+        });
+        let values = self.exprs().into_iter().filter_map(|expr| match &expr.kind {
+            ExprKind::Exists(query) | ExprKind::InQuery(_, query) | ExprKind::Subquery(query) => Some(&**query),
+            _ => None,
+        });
+        tables.chain(values).collect()
+    }
+
     pub fn joins(&self) -> impl Iterator<Item = &Join> {
         self.from.parts().into_iter().filter_map(|table| match &table.kind {
             TableKind::Join(join) => Some(&**join),

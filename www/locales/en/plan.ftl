@@ -17,6 +17,7 @@ plan-reason-one-edge = A window join needs equality on both window_start and win
 ## Names
 
 plan-no-query = The script has no SELECT or INSERT to run. Add one after the tables.
+plan-table-elsewhere = No table or view { $table } is declared. The script has { $others }: write the database before the name, or select it with USE.
 plan-unknown-table = No table or view named { $table } is declared above. Paste its CREATE statement too.
 plan-unknown-alias = The FROM clause has no table or alias named { $table }.
 plan-unknown-column = No table here has a column named { $column }. Names are case-sensitive.

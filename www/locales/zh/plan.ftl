@@ -13,6 +13,7 @@ plan-reason-odd-bounds = 条件比较了时间，但不是“时间 + 常量”�
 plan-reason-one-edge = Window Join 要求 window_start 和 window_end 都有等值条件。只写其中一个时，两路输入都会保留在状态中。
 
 plan-no-query = 脚本中没有可运行的 SELECT 或 INSERT。请在建表语句之后添加。
+plan-table-elsewhere = 没有声明名为 { $table } 的表或视图。脚本里有 { $others }：请在表名前写上数据库名，或用 USE 选择数据库。
 plan-unknown-table = 上文没有声明名为 { $table } 的表或视图。请把它的 CREATE 语句也粘贴进来。
 plan-unknown-alias = FROM 子句中没有名为 { $table } 的表或别名。
 plan-unknown-column = 这里的表都没有名为 { $column } 的列。名称区分大小写。

@@ -29,10 +29,9 @@ impl Binder<'_> {
             let (expr, column) = named(column.name.text.clone(), expr, &stored);
             Ok((column, expr))
         });
-        let path = texts(&definition.name);
-        let last = &path[path.len() - 1];
         let mut table = Table {
-            name: if self.tables.iter().any(|table| table.name == *last) { path.join(".") } else { last.clone() },
+            name: self.name_for(&definition.name),
+            identifier: self.catalog.qualify(&definition.name),
             declared: declared.collect::<Checked<_>>()?,
             feed: connector::feed(Properties(&definition.options), !primary_key.is_empty()),
             watermark: None,
@@ -49,6 +48,22 @@ impl Binder<'_> {
         self.tables.push(table);
         self.definitions.push(definition);
         Ok(id)
+    }
+
+    /// The name that workloads, settings and messages know a new table by. Stored workloads draw their rows from it, so
+    /// the name that a script gives a table must never change.
+    fn name_for(&self, path: &[Ident]) -> String {
+        let (identifier, written) = (self.catalog.qualify(path), texts(path).join("."));
+        let is_taken = |name: &str| self.tables.iter().any(|table| table.name == name);
+        // The same words declare another table after a `USE`. After a `DROP`, the new table takes the old one's name.
+        let is_repeated = self.definitions.iter().any(|earlier| texts(&earlier.name) == texts(path));
+        if is_repeated && !self.dropped.contains(&identifier.name) {
+            identifier.text()
+        } else if is_taken(&identifier.name) {
+            written
+        } else {
+            identifier.name
+        }
     }
 
     fn with_like(&self, written: &CreateTable) -> Checked<CreateTable> {

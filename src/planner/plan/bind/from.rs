@@ -119,7 +119,7 @@ impl Binder<'_> {
             reason: msg!("plan-reason-regular"),
             written: Written {
                 kind,
-                names: inputs.map(display_name),
+                names: inputs.map(|input| self.display_name(input)),
                 aliases: inputs.map(alias),
                 keyword,
                 is_subquery: false,
@@ -188,18 +188,24 @@ fn alias(table: &TableRef) -> Option<String> {
     table.alias.as_ref().or(own).map(|name| name.text.clone())
 }
 
-/// The first table or view that it reads.
-fn display_name(table: &TableRef) -> String {
-    fn of_query(query: &ast::Query) -> String {
-        match &query.body {
-            ast::QueryBody::Select(select) => display_name(&select.from),
-            ast::QueryBody::Nested(first) | ast::QueryBody::Union { left: first, .. } => of_query(first),
+impl Binder<'_> {
+    /// The first table or view that it reads.
+    fn display_name(&self, table: &TableRef) -> String {
+        match &table.kind {
+            TableKind::Named(name, _) => match self.relation(name) {
+                Ok(Relation::Table(id)) => self.tables[id].name.clone(),
+                _ => name[name.len() - 1].text.clone(),
+            },
+            TableKind::Subquery(query) => self.display_name(first_input(query)),
+            TableKind::Window(call) => self.display_name(&call.input),
+            TableKind::Join(join) => self.display_name(&join.left),
         }
     }
-    match &table.kind {
-        TableKind::Named(name, _) => name[name.len() - 1].text.clone(),
-        TableKind::Subquery(query) => of_query(query),
-        TableKind::Window(call) => display_name(&call.input),
-        TableKind::Join(join) => display_name(&join.left),
+}
+
+fn first_input(query: &ast::Query) -> &TableRef {
+    match &query.body {
+        ast::QueryBody::Select(select) => &select.from,
+        ast::QueryBody::Nested(first) | ast::QueryBody::Union { left: first, .. } => first_input(first),
     }
 }

@@ -21,7 +21,8 @@ use super::rel::Rel;
 use super::{Config, Options, Table};
 use crate::scalar::Scalars;
 use crate::sql::ast::{CreateTable, Ident, Query, Statement, StatementKind};
-use crate::sql::{Checked, Diagnostic, Severity, Span};
+use crate::sql::catalog::Catalog;
+use crate::sql::{Checked, Diagnostic, Edit, Severity, Span};
 use joinlab_core::{TableId, msg};
 
 /// The most operators in one query, with its views written out.
@@ -33,8 +34,11 @@ pub struct Binder<'a> {
     pub tables: Vec<Table>,
     /// Each table's definition, with its `LIKE` written out.
     definitions: Vec<CreateTable>,
-    /// Tables, views and the common table expressions in scope. The last of a name hides the others.
-    catalog: Vec<(Vec<String>, Relation)>,
+    catalog: Catalog<Relation>,
+    /// The common table expressions in scope. The last of a name hides the others, and any table or view of that name.
+    ctes: Vec<(String, Relation)>,
+    /// The last parts of the names in the `DROP` statements so far.
+    dropped: Vec<String>,
     /// The names of the queries around the subquery that is being bound.
     enclosing: Vec<names::Names>,
 }
@@ -54,7 +58,9 @@ impl<'a> Binder<'a> {
             scalars,
             tables: Vec::new(),
             definitions: Vec::new(),
-            catalog: Vec::new(),
+            catalog: Catalog::default(),
+            ctes: Vec::new(),
+            dropped: Vec::new(),
             enclosing: Vec::new(),
         }
     }
@@ -64,30 +70,35 @@ impl<'a> Binder<'a> {
         match &statement.kind {
             StatementKind::CreateTable(table) if self.is_free(&table.name, table.if_not_exists)? => {
                 let table_id = self.create_table(table, statement.span)?;
-                self.catalog.push((texts(&table.name), Relation::Table(table_id)));
+                self.catalog.insert(&table.name, Relation::Table(table_id));
             }
             StatementKind::CreateView { name, columns, query, if_not_exists }
                 if self.is_free(name, *if_not_exists)? =>
             {
-                self.define(name, columns, query)?;
+                let view = self.view(columns, query)?;
+                self.catalog.insert(name, view);
             }
             StatementKind::CreateFunction(name) => self.scalars.create_function(&name[name.len() - 1]),
-            StatementKind::Drop { name, .. } => self.catalog.retain(|(path, _)| !same_name(path, name)),
+            StatementKind::Drop { name, .. } => {
+                self.catalog.remove(name);
+                self.dropped.push(name[name.len() - 1].text.clone());
+            }
+            StatementKind::Use(target) => self.catalog.switch_to(target),
             _ => {}
         }
         Ok(())
     }
 
-    fn define(&mut self, name: &[Ident], columns: &[Ident], query: &Query) -> Checked<()> {
+    /// A view or a common table expression.
+    fn view(&mut self, columns: &[Ident], query: &Query) -> Checked<Relation> {
         match self.query(query).and_then(|rel| names::rename(rel, columns)) {
-            Err(error) if error.severity == Severity::Rejected => return Err(error),
-            view => self.catalog.push((texts(name), Relation::View(Box::new(view)))),
+            Err(error) if error.severity == Severity::Rejected => Err(error),
+            view => Ok(Relation::View(Box::new(view))),
         }
-        Ok(())
     }
 
     fn is_free(&self, name: &[Ident], if_not_exists: bool) -> Checked<bool> {
-        let taken = self.catalog.iter().any(|(path, _)| *path == texts(name));
+        let taken = self.catalog.contains(name);
         if taken && !if_not_exists {
             let table = texts(name).join(".");
             let flink = format!("Table (or view) {table} already exists in Catalog default_catalog.");
@@ -97,14 +108,29 @@ impl<'a> Binder<'a> {
     }
 
     fn relation(&self, name: &[Ident]) -> Checked<Relation> {
-        let exact = self.catalog.iter().rfind(|(path, _)| *path == texts(name));
-        let found = exact.or_else(|| self.catalog.iter().rfind(|(path, _)| same_name(path, name)));
-        found.map(|(_, relation)| relation.clone()).ok_or_else(|| {
-            let last = &name[name.len() - 1];
-            let flink = format!("Object '{}' not found", last.text);
-            let error = Diagnostic::rejected(span_of(name), msg!("plan-unknown-table", table = &last.text), flink);
-            names::suggest(error, last, self.catalog.iter().filter_map(|(path, _)| path.last()))
-        })
+        let cte = self.ctes.iter().rfind(|(own, _)| matches!(name, [only] if only.text == *own));
+        let found = cte.map(|(_, relation)| relation).or_else(|| self.catalog.find(name));
+        found.cloned().ok_or_else(|| self.not_found(name))
+    }
+
+    fn not_found(&self, name: &[Ident]) -> Box<Diagnostic> {
+        let (last, span) = (&name[name.len() - 1], span_of(name));
+        let flink = format!("Object '{}' not found", last.text);
+        let namesakes: Vec<_> = self.catalog.identifiers().filter(|known| known.name == last.text).collect();
+        if namesakes.is_empty() {
+            let error = Diagnostic::rejected(span, msg!("plan-unknown-table", table = &last.text), flink);
+            let tables = self.catalog.identifiers().map(|known| &known.name);
+            return names::suggest(error, last, tables.chain(self.ctes.iter().map(|(name, _)| name)));
+        }
+        let others = namesakes.iter().map(|known| known.text()).collect::<Vec<_>>().join(", ");
+        let cause = msg!("plan-table-elsewhere", table = self.catalog.qualify(name).text(), others = others);
+        let error = Diagnostic::rejected(span, cause, flink);
+        match namesakes[..] {
+            [only] => {
+                error.with_fix(msg!("plan-fix-use", name = only.text()), vec![Edit::replace(span, only.quoted())])
+            }
+            _ => error,
+        }
     }
 
     fn table_id(&self, name: &[Ident]) -> Checked<TableId> {
@@ -128,7 +154,7 @@ fn texts(path: &[Ident]) -> Vec<String> {
     path.iter().map(|part| part.text.clone()).collect()
 }
 
-/// Catalogs and databases are not simulated, so two names are the same if they agree as far as both go.
+/// A column's qualifier names an input of the query if the two agree as far as both go, as in `users.id` for `dim.users`.
 fn same_name(path: &[String], name: &[Ident]) -> bool {
     path.iter().rev().zip(name.iter().rev()).all(|(declared, written)| *declared == written.text)
 }

@@ -20,11 +20,12 @@ impl Binder<'_> {
 
     /// The caller refuses a bare `NULL` in the select list, because it knows which type to suggest.
     pub(super) fn query_with_nulls(&mut self, query: &Query) -> Checked<Rel> {
-        let outside = self.catalog.len();
-        let ctes = query
-            .with
-            .iter()
-            .try_for_each(|cte| self.define(std::slice::from_ref(&cte.name), &cte.columns, &cte.query));
+        let outside = self.ctes.len();
+        let ctes = query.with.iter().try_for_each(|cte| {
+            let view = self.view(&cte.columns, &cte.query)?;
+            self.ctes.push((cte.name.text.clone(), view));
+            Ok(())
+        });
         let rel = ctes.and_then(|()| match &query.body {
             QueryBody::Select(select) => self.select(select),
             QueryBody::Nested(inner) => self.query(inner),
@@ -36,7 +37,7 @@ impl Binder<'_> {
                 Ok(if *all { union } else { self.distinct(union) })
             }
         });
-        self.catalog.truncate(outside);
+        self.ctes.truncate(outside);
         within_limit(rel?)
     }
 

@@ -1,13 +1,13 @@
 //! Scripts and their statements.
 
 use super::Parser;
-use crate::sql::ast::{Insert, OnConflict, Property, Statement, StatementKind};
+use crate::sql::ast::{Ident, Insert, OnConflict, Property, Statement, StatementKind, Use};
 use crate::sql::lexer::Kind;
 use crate::sql::{Checked, Diagnostic};
 use joinlab_core::msg;
 
 const INERT: [&str; 19] = [
-    "USE",
+    "USE MODULES",
     "SHOW",
     "DESCRIBE",
     "DESC",
@@ -93,6 +93,10 @@ impl Parser<'_> {
         if self.eat("SHOW CREATE") || self.eat_any(&INERT).is_some() {
             return Ok(self.skip(StatementKind::Inert));
         }
+        if self.eat("USE") {
+            let target = self.use_target()?;
+            return Ok(self.skip(StatementKind::Use(target)));
+        }
         match self.eat_any(&["SET", "RESET", "CREATE", "DROP", "INSERT", "EXECUTE INSERT", "EXPLAIN"]) {
             Some("SET") if self.at_end_of_statement() => Ok(StatementKind::Inert),
             Some("SET") => self.property().map(StatementKind::Set),
@@ -115,6 +119,26 @@ impl Parser<'_> {
             None if self.is_query() || self.is("(") => self.query().map(StatementKind::Query),
             None => Err(self.expected(msg!("sql-a-statement"))),
         }
+    }
+
+    fn use_target(&mut self) -> Checked<Use> {
+        if self.eat("CATALOG") {
+            return self.any_name().map(Use::Catalog);
+        }
+        let mut path = vec![self.any_name()?];
+        if self.eat(".") {
+            path.push(self.any_name()?);
+        }
+        Ok(Use::Database(path))
+    }
+
+    /// A name that may be a reserved word, as in the `USE default` of scripts that were written for Hive.
+    fn any_name(&mut self) -> Checked<Ident> {
+        if self.peek().kind != Kind::Word {
+            return self.name();
+        }
+        let span = self.next().span;
+        Ok(Ident { text: span.text(self.sql).into(), span })
     }
 
     fn create(&mut self) -> Checked<StatementKind> {

@@ -159,11 +159,12 @@ impl Data {
     }
 }
 
-/// The table of this name, in any letter case, if the job reads it.
+/// The table of this name, in any letter case or with its database, if the job reads it.
 pub fn read_table(plan: &Plan, name: &str) -> Result<TableId, Message> {
     let read = || (0..plan.tables.len()).filter(|table| plan.reads(*table));
     let alike = || read().find(|table| plan.tables[*table].name.eq_ignore_ascii_case(name));
-    read().find(|table| plan.tables[*table].name == name).or_else(alike).ok_or_else(|| {
+    let qualified = || read().find(|table| plan.tables[*table].identifier.text() == name);
+    read().find(|table| plan.tables[*table].name == name).or_else(qualified).or_else(alike).ok_or_else(|| {
         let tables: Vec<_> = read().map(|table| plan.tables[table].name.as_str()).collect();
         msg!("import-no-such-table", name = name, tables = tables.join(", "))
     })
