@@ -7,7 +7,7 @@ use super::ledger::{Fates, Passage, RowIndex, Verdict, View, Visit};
 use super::story::{Case, name};
 use joinlab_core::{Map, Message, Row, Side, Value, msg};
 use joinlab_engine::{Engine, Removal, Until};
-use joinlab_planner::plan::{ExprKind, NodeId, Op, Plan};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Plan};
 use joinlab_planner::scalar::Failure;
 use joinlab_views::{Fate, Outcome};
 
@@ -96,19 +96,7 @@ fn without(rows: &[Row], others: &[Row]) -> Vec<Row> {
 
 /// The columns by which two different rows are versions of one: a sink's key, or the groups of a final aggregate.
 pub(super) fn identifying_columns(plan: &Plan, id: NodeId) -> Option<Vec<usize>> {
-    let node = &plan.nodes[id];
-    match &node.op {
-        Op::Sink { key, .. } if !key.is_empty() => Some(key.clone()),
-        Op::Sink { .. } => identifying_columns(plan, node.inputs[0]),
-        Op::Rank(rank) => Some(rank.partition.clone()),
-        Op::Aggregate(it) => Some((0..it.key.len()).chain(it.key.len() + it.calls.len()..node.columns.len()).collect()),
-        Op::Calc(calc) => {
-            let below = identifying_columns(plan, node.inputs[0])?;
-            let kept = |at: &usize| matches!(calc.select[*at].kind, ExprKind::Column(from) if below.contains(&from));
-            Some((0..calc.select.len()).filter(kept).collect())
-        }
-        _ => None,
-    }
+    plan.nodes[id].traits.row_key.clone()
 }
 
 impl Cause {
@@ -169,7 +157,7 @@ impl Difference {
                     None if self.actual.is_none() && engine.is_on_cluster() && !view.is_end() => {
                         (Fate::Waiting.label(), msg!("cluster-diff-uncommitted"))
                     }
-                    None if plan.nodes.iter().any(|node| matches!(node.op, Op::Aggregate(_))) => {
+                    None if plan.nodes.iter().any(|node| matches!(node.op, PhysicalOp::Aggregate(_))) => {
                         (msg!("diff-label-aggregate"), msg!("diff-aggregate"))
                     }
                     None => (msg!("diff-label-order"), msg!("diff-order")),
@@ -240,7 +228,7 @@ fn elsewhere(view: View, row: RowIndex) -> Option<Cause> {
             cause(Fate::Late, msg!("diff-late", row = name(view, row), operator = op.name()))
         }
         (Some(Passage::Held), Some(op)) => cause(Fate::Waiting, msg!("diff-held", operator = op.name())),
-        (Some(Passage::Aggregated), Some(op @ Op::Aggregate(it))) if it.window.is_some() && !view.is_end() => {
+        (Some(Passage::Aggregated), Some(op @ PhysicalOp::Aggregate(it))) if it.window.is_some() && !view.is_end() => {
             cause(Fate::Waiting, msg!("diff-held", operator = op.name()))
         }
         _ if visits.any(expired) => cause(Fate::Expired, msg!("diff-expired", row = name(view, row))),

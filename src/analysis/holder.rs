@@ -2,7 +2,7 @@
 
 use joinlab_core::{EventTime, TableId};
 use joinlab_engine::Engine;
-use joinlab_planner::plan::{NodeId, Op};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Source};
 
 /// The slowest active partition behind an operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ impl Holder {
         let (slowest, progress) = active.min_by_key(|(_, input)| input.watermark)?;
         let node = &engine.plan().nodes[id];
         match node.op {
-            Op::Source(table) => {
+            PhysicalOp::Source(Source { table }) => {
                 Some(Self { table, partition: slowest, partitions: inputs.len(), watermark: progress.watermark })
             }
             _ => Self::of(engine, node.inputs[slowest]),

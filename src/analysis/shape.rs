@@ -1,7 +1,7 @@
 //! What the analysis needs to know of a plan's shape: what feeds what, and where a join's key comes from.
 
 use joinlab_core::{Side, TableId};
-use joinlab_planner::plan::{Expr, ExprKind, Join, JoinType, NodeId, Op, Plan};
+use joinlab_planner::plan::{Expr, ExprKind, Join, JoinType, Node, NodeId, Plan};
 
 /// The join that a reader most likely cares about: the last one of two streams, or else the last lookup.
 pub fn main_join(plan: &Plan) -> Option<NodeId> {
@@ -28,7 +28,7 @@ pub fn upstream(plan: &Plan, node: NodeId) -> Vec<bool> {
 /// The tables that are scanned on the way to a node.
 pub fn scanned_tables(plan: &Plan, node: NodeId) -> Vec<TableId> {
     let nodes = plan.nodes.iter().zip(upstream(plan, node)).filter(|(_, reaches)| *reaches);
-    nodes.filter_map(|(node, _)| if let Op::Source(table) = node.op { Some(table) } else { None }).collect()
+    nodes.filter_map(|(node, _)| node.scanned_table()).collect()
 }
 
 /// The side whose rows a join is about, and whose match rate it has.
@@ -39,10 +39,12 @@ pub fn subject(join: &Join) -> Side {
 /// The tables that a node's rows are about: the orders of orders joined with payments.
 pub fn subject_tables(plan: &Plan, id: NodeId) -> Vec<TableId> {
     let node = &plan.nodes[id];
-    match &node.op {
-        Op::Source(table) => vec![*table],
-        Op::Join(join) => subject_tables(plan, node.inputs[subject(join) as usize]),
-        _ => node.inputs.iter().flat_map(|input| subject_tables(plan, *input)).collect(),
+    if let Some(table) = node.scanned_table() {
+        vec![table]
+    } else if let Some(join) = node.join() {
+        subject_tables(plan, node.inputs[subject(join) as usize])
+    } else {
+        node.inputs.iter().flat_map(|input| subject_tables(plan, *input)).collect()
     }
 }
 
@@ -73,38 +75,35 @@ impl KeyTrace {
     /// `expr` is over the columns of node `id`.
     pub fn follow(&mut self, plan: &Plan, id: NodeId, expr: Expr) {
         let node = &plan.nodes[id];
-        let input = |side: usize, column: usize| {
-            let columns = &plan.nodes[node.inputs[side]].columns;
-            (column < columns.len()).then(|| Expr::column(column, columns))
-        };
-        let is = |column: usize| expr.kind == ExprKind::Column(column);
-        let (keyed, behind): (bool, Vec<Option<Expr>>) = match &node.op {
-            Op::Source(table) => return self.sources.push((*table, expr)),
-            Op::Calc(calc) => (false, vec![substitute(&expr, &|column| Some(calc.select[column].clone()))]),
-            Op::Aggregate(aggregate) => {
-                let key = substitute(&expr, &|column| input(0, *aggregate.key.get(column)?));
-                (key.is_some(), vec![key])
+        if let Some(table) = node.scanned_table() {
+            self.sources.push((table, expr));
+            return;
+        }
+        if let Some(keys) = equal_join_keys(plan, node, &expr) {
+            self.keyed.push(id);
+            for (input, key) in node.inputs.iter().zip(keys) {
+                self.follow(plan, *input, Expr::column(key, &plan.nodes[*input].columns));
             }
-            Op::Join(join) => {
-                let width = plan.nodes[node.inputs[0]].columns.len();
-                let mut keys = join.keys[Side::Left].iter().zip(&join.keys[Side::Right]);
-                let key = keys.find(|(left, right)| is(**left) || (join.lookup().is_none() && is(width + **right)));
-                let behind = (0..node.inputs.len()).map(|side| match key {
-                    Some((left, right)) => input(side, *[left, right][side]),
-                    None => substitute(&expr, &|column| input(side, column.checked_sub(side * width)?)),
-                });
-                (key.is_some(), behind.collect())
+            return;
+        }
+        for (input, origins) in node.inputs.iter().zip(&node.traits.origins) {
+            let Some(behind) = substitute(&expr, &|column| origins[column].clone()) else { continue };
+            if let Some(state) = node.state().filter(|state| state.groups_rows())
+                && behind.columns().iter().all(|column| state.keys[0].contains(column))
+            {
+                self.keyed.push(id);
             }
-            op => {
-                let keyed = matches!(op, Op::Rank(rank) if rank.partition.iter().copied().any(is));
-                (keyed, (0..node.inputs.len()).map(|side| substitute(&expr, &|column| input(side, column))).collect())
-            }
-        };
-        self.keyed.extend(keyed.then_some(id));
-        for (input, expr) in node.inputs.iter().zip(behind) {
-            expr.into_iter().for_each(|expr| self.follow(plan, *input, expr));
+            self.follow(plan, *input, behind);
         }
     }
+}
+
+/// If the expression is one of a join's key columns: that key's column in each input.
+fn equal_join_keys(plan: &Plan, node: &Node, expr: &Expr) -> Option<[usize; 2]> {
+    let (join, column) = (node.join()?, expr.as_column()?);
+    let left_width = plan.nodes[node.inputs[0]].columns.len();
+    let mut keys = join.keys[Side::Left].iter().zip(&join.keys[Side::Right]).map(|(left, right)| [*left, *right]);
+    keys.find(|[left, right]| column == *left || (join.lookup().is_none() && column == left_width + right))
 }
 
 fn substitute(expr: &Expr, column: &dyn Fn(usize) -> Option<Expr>) -> Option<Expr> {

@@ -12,7 +12,7 @@ use super::{Error, Result};
 use joinlab_core::{Map, Row, RowId, Side, msg, text};
 use joinlab_engine::{Engine, ReportKind};
 use joinlab_planner::plan;
-use joinlab_planner::plan::{FlinkVersion, Op, Options, Plan};
+use joinlab_planner::plan::{FlinkVersion, Options, PhysicalOp, Plan, Sink};
 use joinlab_planner::sql::Severity;
 use joinlab_scenario::workload::case::Case;
 
@@ -35,7 +35,7 @@ pub struct CaseArgs {
     #[arg(value_name = "CASE")]
     pub folder: PathBuf,
     /// The Flink release to imitate: 2.3 or 1.20
-    #[arg(long, value_name = "VERSION", default_value = "2.3", value_parser = flink_version)]
+    #[arg(long, value_name = "VERSION", default_value = FlinkVersion::default().name(), value_parser = flink_version)]
     flink: FlinkVersion,
 }
 
@@ -50,10 +50,7 @@ impl CaseArgs {
 }
 
 pub fn run(args: &Args) -> Result {
-    let flink = match args.case.flink {
-        FlinkVersion::V1_20 => "1.20.5",
-        FlinkVersion::V2_3 => "2.3.0",
-    };
+    let flink = args.case.flink.release().recorded_with;
     let mut header = Header { flink: flink.into(), ..Header::default() };
     let (steps, rejection) = match args.case.load() {
         Ok((plan, case)) => {
@@ -84,7 +81,7 @@ fn check(ours: &Recording, folder: &Path) -> Result {
 fn describe_sink(plan: &Plan, header: &mut Header) {
     let sink = plan.sink();
     header.columns = sink.columns.iter().map(|column| format!("{} {}", column.name, column.ty)).collect();
-    if let Op::Sink { key, .. } = &sink.op {
+    if let PhysicalOp::Sink(Sink { key, .. }) = &sink.op {
         header.key.clone_from(key);
     }
 }

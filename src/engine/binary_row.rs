@@ -2,7 +2,7 @@
 
 use crate::element::InputId;
 use joinlab_core::{DataType, Side, Value};
-use joinlab_planner::plan::{Column, JoinType, Node, Op, Plan, StateLayout, Strategy};
+use joinlab_planner::plan::{Column, JoinType, Node, PhysicalOp, Plan, StateLayout, Strategy};
 
 /// Strings up to this long sit in their slot.
 const INLINE_TEXT: usize = 7;
@@ -62,19 +62,19 @@ impl EntrySize {
     pub fn new(plan: &Plan, node: &Node, input_id: InputId, key: &[usize]) -> Self {
         let mut size = Self { fixed: 1 + u64::from(plan.config.max_parallelism > 128), variable: Vec::new() };
         let input = &plan.nodes[node.inputs[input_id.index()]].columns;
-        if let Op::Aggregate(_) = node.op {
+        if let PhysicalOp::Aggregate(_) = node.op {
             // An aggregate is measured by its result, which starts with the key.
             size.add_row(&node.columns, &(0..key.len()).collect::<Vec<_>>());
             size.fixed += Self::LENGTH + fixed_bytes(node.columns[key.len()..].iter().map(|column| &column.ty));
         } else {
             // A window's rows are one list under their key, which is counted apart.
-            if !matches!(&node.op, Op::Join(join) if matches!(join.strategy, Strategy::Window { .. })) {
+            if !matches!(&node.op, PhysicalOp::Join(join) if matches!(join.strategy, Strategy::Window { .. })) {
                 size.add_row(input, key);
             }
             size.add_row(input, &(0..input.len()).collect::<Vec<_>>());
         }
         let ttl = |ttl: Option<i64>| 8 * u64::from(ttl.is_some());
-        let Op::Join(join) = &node.op else {
+        let PhysicalOp::Join(join) = &node.op else {
             return Self { fixed: size.fixed + 1 + ttl(plan.config.state_ttl), ..size };
         };
         size.fixed += match &join.strategy {

@@ -4,7 +4,7 @@ use crate::failure::Failure;
 use crate::scheduler::Scheduler;
 use crate::source::SourceWatermarks;
 use joinlab_core::{Event, EventTime, Millis, ProcTime, Row, TableId, msg};
-use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_planner::plan::{NodeId, Plan};
 
 #[derive(Clone)]
 pub struct Instant {
@@ -29,7 +29,7 @@ impl Instant {
     pub fn new(plan: &Plan, partitions: &[u32]) -> Self {
         let mut sources = Vec::new();
         for (id, node) in plan.nodes.iter().enumerate() {
-            if let Op::Source(table) = node.op {
+            if let Some(table) = node.scanned_table() {
                 sources.push(Source::new(plan, id, table, partitions.get(table).copied().unwrap_or(1)));
             }
         }

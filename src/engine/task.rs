@@ -15,7 +15,7 @@ use crate::state::StateEntry;
 use crate::timers::Timers;
 use crate::watermark::{Combined, Progress, Valve};
 use joinlab_core::{EventTime, Millis, ProcTime, Row, Value};
-use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Plan};
 
 /// With no service time every subtask sees the same watermarks, so they share one gate.
 #[derive(Clone)]
@@ -49,7 +49,7 @@ impl Task {
     /// All of the node's subtasks.
     pub fn new(plan: &Plan, id: NodeId, shared: &mut Shared) -> Self {
         let node = &plan.nodes[id];
-        let shuffle = node.op.state_keys().and_then(|keys| Shuffle::new(plan, node, &keys[0]));
+        let shuffle = node.state().and_then(|state| Shuffle::new(plan, node, &state.keys[0]));
         let subtasks = 0..shuffle.as_ref().map_or(1, Shuffle::parallelism);
         Self { shuffle, ..Self::of_node(plan, id, subtasks, shared) }
     }
@@ -61,15 +61,15 @@ impl Task {
 
     fn of_node(plan: &Plan, id: NodeId, subtasks: Range<usize>, shared: &mut Shared) -> Self {
         let node = &plan.nodes[id];
-        let keys = node.op.state_keys().into_iter().flatten().take(node.inputs.len());
+        let keys = node.state().into_iter().flat_map(|state| state.keys.clone());
         let inputs = keys.enumerate().map(|(position, key)| KeyedInput {
             entry_size: EntrySize::new(plan, node, InputId::new(position), &key),
             key_size: EntrySize::of_key(plan, node, InputId::new(position), &key),
             key,
         });
         let gate = match (&node.op, node.inputs.len()) {
-            (Op::Union, inputs) => Gate::Union(Valve::new(inputs)),
-            (Op::Join(join), inputs) if join.api.is_windowed() => Gate::TaggedUnion(Valve::new(inputs)),
+            (PhysicalOp::Union(_), inputs) => Gate::Union(Valve::new(inputs)),
+            (PhysicalOp::Join(join), inputs) if join.api.is_windowed() => Gate::TaggedUnion(Valve::new(inputs)),
             (_, 0 | 1) => Gate::Single(Progress::START),
             (_, inputs) => Gate::Join(Combined::new(inputs, plan.config.flink)),
         };

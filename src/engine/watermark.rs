@@ -29,7 +29,7 @@ impl Combined {
         Self {
             members: vec![Progress::START; members],
             output: Progress::START,
-            flush_when_idle: flink != FlinkVersion::V1_20,
+            flush_when_idle: flink.release().flushes_watermark_when_idle,
         }
     }
 

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use data::{DataFile, Folded};
 use joinlab_analysis::compare::as_sql;
 use joinlab_core::{Api, Arg, Message, Row, msg};
-use joinlab_planner::plan::{Feed, Op, Plan};
+use joinlab_planner::plan::{Feed, PhysicalOp, Plan, Sink};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::run::{Run, Step};
 
@@ -84,7 +84,7 @@ fn record(mut run: Run, plan: &Plan) -> Result<(Vec<DataFile<'_>>, Folded), Mess
     if run.estimated_events() > MAX_EVENTS {
         return Err(msg!("export-too-large", events = run.estimated_events(), limit = MAX_EVENTS));
     }
-    let key = if let Op::Sink { key, .. } = &plan.sink().op { key.as_slice() } else { &[] };
+    let key = if let PhysicalOp::Sink(Sink { key, .. }) = &plan.sink().op { key.as_slice() } else { &[] };
     let mut tables: Vec<_> = plan.tables.iter().map(DataFile::new).collect();
     let mut result = Folded::default();
     let (mut bytes, mut over) = (0, false);
@@ -110,7 +110,8 @@ fn instructions(plan: &Plan, api: Api, root: &str) -> Vec<Message> {
         (api != Api::Sql).then(|| msg!("datastream-export")),
         reads(Feed::Database).then(|| msg!("export-readme-lookups")),
         reads(Feed::Upsert).then(|| msg!("export-readme-upserts")),
-        matches!(&plan.sink().op, Op::Sink { key, .. } if !key.is_empty()).then(|| msg!("export-readme-sink-key")),
+        matches!(&plan.sink().op, PhysicalOp::Sink(Sink { key, .. }) if !key.is_empty())
+            .then(|| msg!("export-readme-sink-key")),
         (!functions.is_empty()).then(|| msg!("export-readme-functions", functions = functions.join(", "))),
     ];
     paragraphs.into_iter().flatten().collect()

@@ -4,7 +4,7 @@
 //! the query keep their text.
 
 use joinlab_core::{DataType, TableId};
-use joinlab_planner::plan::{Column, Feed, Op, Options, Plan, Table, TimeAttribute};
+use joinlab_planner::plan::{Column, Feed, Options, PhysicalOp, Plan, Sink, Table, TimeAttribute};
 use joinlab_planner::sql::ast::{ExprKind, Query, Statement, StatementKind, TableKind, TableRef};
 use joinlab_planner::sql::catalog::declaration_of;
 use joinlab_planner::sql::{Checked, Edit, Span, quote_name, quote_text};
@@ -125,7 +125,7 @@ impl<'a> Script<'a> {
         let (mut query, mut target) = (self.query(query), RESULT_TABLE.to_owned());
         let names: Vec<_> = sink.columns.iter().map(|column| quote_name(&column.name)).collect();
         let times = sink.columns.iter().filter(|column| column.ty.is_timestamp()).count();
-        if matches!(sink.op, Op::Sink { table: None, .. }) && times > 1 {
+        if matches!(sink.op, PhysicalOp::Sink(Sink { table: None, .. })) && times > 1 {
             // The SQL client shows a result with two rowtimes, but a sink refuses it.
             let items = sink.columns.iter().zip(&names).map(|(column, name)| without_rowtime(name, &column.ty));
             query = format!(

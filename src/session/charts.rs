@@ -2,7 +2,7 @@
 
 use joinlab_core::{Message, SECOND, Side, msg};
 use joinlab_engine::{Counters, PerInput};
-use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source};
 use joinlab_protocol::{Chart, Watermark};
 use joinlab_scenario::run::{Percentiles, Sample};
 use joinlab_views::Unit;
@@ -82,7 +82,9 @@ impl Series<'_> {
         let lines = self.plan.nodes.iter().enumerate().flat_map(|(node, it)| {
             Side::BOTH.map(|side| {
                 let name = match &it.op {
-                    Op::Join(join) => msg!("chart-side", operator = self.name(node), input = &join.written.names[side]),
+                    PhysicalOp::Join(join) => {
+                        msg!("chart-side", operator = self.name(node), input = &join.written.names[side])
+                    }
                     _ => self.name(node),
                 };
                 self.counter(name, node, |counters| size(counters)[side])
@@ -111,7 +113,7 @@ impl Series<'_> {
             let millis = now.moment.at - then.moment.at;
             (millis > 0).then(|| queries as f64 * SECOND as f64 / millis as f64)
         };
-        let Op::Join(join) = &self.plan.nodes[node].op else { unreachable!("only joins make queries") };
+        let PhysicalOp::Join(join) = &self.plan.nodes[node].op else { unreachable!("only joins make queries") };
         (
             msg!("chart-name", name = &join.written.names[Side::Right]),
             self.samples.iter().enumerate().map(rate).collect(),
@@ -121,8 +123,8 @@ impl Series<'_> {
     fn lags(&self) -> Vec<Line> {
         let lines = self.plan.nodes.iter().enumerate().filter_map(|(node, it)| {
             let name = match &it.op {
-                Op::Source(table) => msg!("chart-name", name = &self.plan.tables[*table].name),
-                Op::Join(join) if join.lookup().is_none() => self.name(node),
+                PhysicalOp::Source(Source { table }) => msg!("chart-name", name = &self.plan.tables[*table].name),
+                PhysicalOp::Join(join) if join.lookup().is_none() => self.name(node),
                 _ => return None,
             };
             Some(self.line(name, |sample| match sample.nodes[node].watermark.into() {

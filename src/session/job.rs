@@ -5,14 +5,12 @@ use joinlab_analysis::advice;
 use joinlab_core::{Api, DAY, HOUR, Message, SECOND, msg};
 use joinlab_planner::edit::settings;
 use joinlab_planner::edit::settings::{Kind, Setting};
-use joinlab_planner::plan::{FlinkVersion, Node, Op, Strategy};
+use joinlab_planner::plan::{FlinkVersion, Node, PhysicalOp, Sink, Source, Strategy};
 use joinlab_planner::sql;
 use joinlab_planner::sql::{Diagnostic, Fix, Severity, Span};
 use joinlab_protocol::{Job, JoinCard, Level, Operator, Place, Preset, Remark, Slider, stops};
 use joinlab_scenario::Scenario;
 use joinlab_views::{Knob, KnobGroup, Unit};
-
-pub const VERSIONS: [(FlinkVersion, &str); 2] = [(FlinkVersion::V2_3, "2.3"), (FlinkVersion::V1_20, "1.20")];
 
 pub fn describe(work: &Work) -> Job {
     let (scenario, sound) = (&work.scenario, work.sound.as_deref());
@@ -28,8 +26,8 @@ pub fn describe(work: &Work) -> Job {
         preset: scenario.preset.clone(),
         edited: is_edited(scenario),
         sql: scenario.sql.clone(),
-        flink: VERSIONS.iter().filter(|(version, _)| *version == scenario.flink).map(|(_, name)| *name).collect(),
-        flink_versions: VERSIONS.map(|(_, name)| name.into()).into(),
+        flink: scenario.flink.name().into(),
+        flink_versions: FlinkVersion::ALL.map(|version| version.name().into()).into(),
         seed: scenario.seed,
         problem: work.problem.clone(),
         advice: sound.filter(|_| work.problem.is_none()).map(advise).unwrap_or_default(),
@@ -119,8 +117,10 @@ fn joins(sound: &Sound) -> Vec<JoinCard> {
 fn operator(sound: &Sound, node: &Node) -> Operator {
     let table = |id: usize| sound.plan().tables[id].name.clone();
     let detail = match &node.op {
-        Op::Source(id) | Op::Sink { table: Some(id), .. } => table(*id),
-        Op::Join(join) => join.lookup().map_or_else(|| join.kind.keyword().into(), |lookup| table(lookup.table)),
+        PhysicalOp::Source(Source { table: id }) | PhysicalOp::Sink(Sink { table: Some(id), .. }) => table(*id),
+        PhysicalOp::Join(join) => {
+            join.lookup().map_or_else(|| join.kind.keyword().into(), |lookup| table(lookup.table))
+        }
         _ => String::new(),
     };
     let place = place(node.span, &sound.scenario.sql);

@@ -3,7 +3,7 @@
 use joinlab_analysis::{Holder, Input, RowIndex, View};
 use joinlab_core::{Map, Message, Set, TableId, msg, text};
 use joinlab_engine::Removal;
-use joinlab_planner::plan::{NodeId, Op};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Source};
 use joinlab_protocol::{Lane, Look, Mark, OUTCOMES, Picture, Tie, TieKind, Timeline, Watermark};
 use joinlab_scenario::run::{Run, Sample};
 use joinlab_views::{Fate, Outcome};
@@ -94,8 +94,8 @@ impl Scene<'_> {
     /// The tables that the job scans, and the one that the join in sight looks rows up in.
     fn tables(&self) -> Vec<TableId> {
         let tables = self.run.plan().nodes.iter().enumerate().filter_map(|(node, it)| match &it.op {
-            Op::Source(table) => Some(*table),
-            Op::Join(join) if Some(node) == self.join => join.lookup().map(|lookup| lookup.table),
+            PhysicalOp::Source(Source { table }) => Some(*table),
+            PhysicalOp::Join(join) if Some(node) == self.join => join.lookup().map(|lookup| lookup.table),
             _ => None,
         });
         tables.collect::<indexmap::IndexSet<_, foldhash::fast::FixedState>>().into_iter().collect()

@@ -7,7 +7,7 @@ use super::{compare, job, projection};
 use joinlab_analysis::compare::run_as;
 use joinlab_core::{EventTime, Message, ProcTime, RowId, msg};
 use joinlab_planner::edit::settings;
-use joinlab_planner::plan::Plan;
+use joinlab_planner::plan::{FlinkVersion, Plan};
 use joinlab_planner::sql;
 use joinlab_protocol::{Change, Remark};
 use joinlab_scenario::run::Run;
@@ -95,9 +95,7 @@ impl Work {
                 values.into_iter().try_for_each(|(id, value)| slide(&mut next, plan, &id, Some(value)))?;
             }
             Change::Slide(id, value) => slide(&mut next, plan?, &id, value)?,
-            Change::Flink(name) => {
-                next.flink = job::VERSIONS.into_iter().find(|it| it.1 == name).map_or(next.flink, |it| it.0)
-            }
+            Change::Flink(name) => next.flink = FlinkVersion::named(&name).unwrap_or(next.flink),
             Change::Api(api) => next.sql = run_as(&next, plan?, api)?,
             Change::StandIn(function, stand_in) => {
                 next.stand_ins.retain(|name, _| name.to_uppercase() != function);

@@ -17,6 +17,7 @@ mod limits;
 mod parser;
 mod planner;
 mod recordings;
+mod rules;
 mod runs;
 mod scalars;
 mod scenarios;

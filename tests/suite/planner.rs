@@ -1,7 +1,7 @@
 //! The planner's choices, refusals and fixes. What the chosen operators then do is checked by the recordings.
 
 use joinlab_core::Side;
-use joinlab_planner::plan::{JoinType, Op, Options, Plan, StateLayout, Strategy, compile};
+use joinlab_planner::plan::{JoinType, Options, PhysicalOp, Plan, StateLayout, Strategy, compile};
 use joinlab_planner::sql::{Diagnostic, Severity, apply};
 use joinlab_protocol::text::english;
 
@@ -101,7 +101,7 @@ fn a_join_stores_only_what_is_read_after_it() {
 #[test]
 fn a_self_join_reads_its_table_once() {
     let plan = plan("SELECT a.id, b.id FROM o a JOIN o b ON a.u = b.u");
-    assert_eq!(plan.nodes.iter().filter(|node| matches!(node.op, Op::Source(_))).count(), 1);
+    assert_eq!(plan.nodes.iter().filter(|node| matches!(node.op, PhysicalOp::Source(_))).count(), 1);
     assert_eq!(plan.sink().columns.iter().map(|column| &column.name).collect::<Vec<_>>(), ["id", "id0"]);
 }
 

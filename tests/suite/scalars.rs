@@ -1,7 +1,7 @@
 //! Scalar expressions that the `scalars-*` recordings cannot hold: refusals, failures, the clock and stand-ins.
 
 use joinlab_core::{ProcTime, StandIn, json, text};
-use joinlab_planner::plan::{FlinkVersion, Op, Options, compile};
+use joinlab_planner::plan::{FlinkVersion, Options, PhysicalOp, compile};
 use joinlab_planner::scalar::Scope;
 use joinlab_planner::sql::{Severity, apply};
 
@@ -21,7 +21,7 @@ fn evaluate(expr: &str, options: &Options) -> String {
     let plan = compile(&script(expr), options).unwrap_or_else(|error| panic!("{expr}: {error:?}"));
     let mut row = json::read_row(ROW, plan.tables[0].stored.iter().map(|it| (it.name.as_str(), &it.ty))).unwrap();
     for node in &plan.nodes {
-        let Op::Calc(calc) = &node.op else { continue };
+        let PhysicalOp::Calc(calc) = &node.op else { continue };
         let scope = Scope { left: &row, right: &[], now: ProcTime(1_767_290_400_500), zone: &plan.config.zone };
         match calc.select.iter().map(|expr| expr.eval(&scope)).collect() {
             Ok(values) => row = values,

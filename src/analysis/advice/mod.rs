@@ -8,7 +8,7 @@ mod timing;
 mod unsimulated;
 
 use joinlab_core::Message;
-use joinlab_planner::plan::{NodeId, Op, Options, Plan, Table, compile};
+use joinlab_planner::plan::{NodeId, Options, PhysicalOp, Plan, Source, Table, compile};
 use joinlab_planner::sql::{Edit, Fix, Span, apply};
 use joinlab_scenario::Scenario;
 
@@ -69,7 +69,7 @@ pub fn list(plan: &Plan, sql: &str) -> Vec<Advice> {
 /// The tables that are scanned to feed a node.
 fn scanned(plan: &Plan, node: NodeId) -> Vec<&Table> {
     match plan.nodes[node].op {
-        Op::Source(table) => vec![&plan.tables[table]],
+        PhysicalOp::Source(Source { table }) => vec![&plan.tables[table]],
         _ => plan.nodes[node].inputs.iter().flat_map(|input| scanned(plan, *input)).collect(),
     }
 }

@@ -4,7 +4,7 @@ use super::Advice;
 use joinlab_core::{DAY, Side, msg};
 use joinlab_planner::edit::settings;
 use joinlab_planner::edit::settings::{Kind, Owner};
-use joinlab_planner::plan::{Node, Op, Plan, RankStrategy, Strategy};
+use joinlab_planner::plan::{Node, PhysicalOp, Plan, RankStrategy, Strategy};
 use joinlab_planner::sql::ast::{Hint, Select};
 use joinlab_planner::sql::{Edit, Span, token_before, walk};
 
@@ -18,10 +18,10 @@ pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
 /// Whether nothing but a TTL ever clears the state of a key that has gone quiet.
 fn obeys_ttl(node: &Node) -> bool {
     match &node.op {
-        Op::Join(join) => matches!(join.strategy, Strategy::Regular(_) | Strategy::Temporal { .. }),
-        Op::Rank(rank) => !matches!(rank.strategy, RankStrategy::Window { .. }),
-        Op::Aggregate(aggregate) => aggregate.window.is_none(),
-        op => matches!(op, Op::ChangelogNormalize { .. } | Op::SinkMaterializer { .. }),
+        PhysicalOp::Join(join) => matches!(join.strategy, Strategy::Regular(_) | Strategy::Temporal { .. }),
+        PhysicalOp::Rank(rank) => !matches!(rank.strategy, RankStrategy::Window { .. }),
+        PhysicalOp::Aggregate(aggregate) => aggregate.window.is_none(),
+        op => matches!(op, PhysicalOp::ChangelogNormalize(_) | PhysicalOp::SinkMaterializer(_)),
     }
 }
 
@@ -36,7 +36,7 @@ fn unbounded(plan: &Plan, sql: &str) -> Vec<Advice> {
     let mut advice = Vec::new();
     for (id, node) in plan.nodes.iter().enumerate() {
         let found = match &node.op {
-            Op::Join(join) => {
+            PhysicalOp::Join(join) => {
                 let Strategy::Regular(regular) = &join.strategy else { continue };
                 let Some(side) = Side::BOTH.into_iter().find(|side| regular.ttl[*side].is_none()) else { continue };
                 let names = &join.written.names;
@@ -46,7 +46,7 @@ fn unbounded(plan: &Plan, sql: &str) -> Vec<Advice> {
                 };
                 (Advice::warning("unbounded-state", join.written.keyword, message), side)
             }
-            Op::Rank(_) | Op::Aggregate(_) if obeys_ttl(node) && plan.config.state_ttl.is_none() => {
+            PhysicalOp::Rank(_) | PhysicalOp::Aggregate(_) if obeys_ttl(node) && plan.config.state_ttl.is_none() => {
                 let message = msg!("advice-unbounded-keys", operator = node.op.name());
                 (Advice::note("unbounded-state", node.span, message), Side::Left)
             }

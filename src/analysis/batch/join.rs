@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 
 use super::{Batch, Rows};
 use joinlab_core::{Map, Row, RowKind, Side, Value};
-use joinlab_planner::plan::{Join, JoinType, Lookup, NodeId, Op, Strategy, TimeAttribute};
+use joinlab_planner::plan::{Join, JoinType, Lookup, NodeId, PhysicalOp, Source, Strategy, TimeAttribute};
 use joinlab_planner::scalar::Failure;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,9 +71,11 @@ impl Batch<'_> {
     fn versions(&self, id: NodeId) -> Rows {
         let node = &self.plan.nodes[id];
         match &node.op {
-            Op::Source(table) => Ok(self.tables[*table].clone()),
-            Op::Calc(calc) => self.calc(calc, self.versions(node.inputs[0])?),
-            Op::Rank(_) | Op::ChangelogNormalize { .. } | Op::DropUpdateBefore => self.versions(node.inputs[0]),
+            PhysicalOp::Source(Source { table }) => Ok(self.tables[*table].clone()),
+            PhysicalOp::Calc(calc) => self.calc(calc, self.versions(node.inputs[0])?),
+            PhysicalOp::Rank(_) | PhysicalOp::ChangelogNormalize(_) | PhysicalOp::DropUpdateBefore(_) => {
+                self.versions(node.inputs[0])
+            }
             _ => self.rows(id),
         }
     }

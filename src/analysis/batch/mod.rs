@@ -10,7 +10,10 @@ use std::cmp::Ordering;
 
 use join::Bounds;
 use joinlab_core::{Map, OrderedMap, ProcTime, Row, RowId, RowKind, TableId, Value, msg};
-use joinlab_planner::plan::{Calc, Expr, Feed, NodeId, Op, Plan, Rank, RankStrategy, SortColumn, Window};
+use joinlab_planner::plan::{
+    Calc, ChangelogNormalize, Expr, Feed, NodeId, PhysicalOp, Plan, Rank, RankStrategy, Sink, SortColumn, Source,
+    Window, WindowAssign,
+};
 use joinlab_planner::scalar::{Failure, Scope};
 
 /// The most pairs that one join may make.
@@ -46,7 +49,7 @@ impl<'a> Batch<'a> {
 
     /// The pairs that the join would make if it had no time bounds or windows.
     pub fn key_matches(&self, join: NodeId) -> Result<Vec<[Row; 2]>, Failure> {
-        let Op::Join(planned) = &self.plan.nodes[join].op else { return Ok(Vec::new()) };
+        let Some(planned) = self.plan.nodes[join].join() else { return Ok(Vec::new()) };
         let [lefts, rights] = self.sides(join, planned)?;
         let pairs = self.pairs(planned, [&lefts, &rights], Bounds::Ignore)?;
         Ok(pairs.into_iter().map(|[left, right]| [lefts[left].clone(), rights[right].clone()]).collect())
@@ -56,17 +59,19 @@ impl<'a> Batch<'a> {
         let node = &self.plan.nodes[id];
         let input = || self.rows(node.inputs[0]);
         match &node.op {
-            Op::Source(table) => Ok(self.table(*table)),
-            Op::Calc(calc) => self.calc(calc, input()?),
-            Op::ChangelogNormalize { filter, .. } => self.filter(filter.as_ref(), input()?),
-            Op::DropUpdateBefore | Op::SinkMaterializer { .. } => input(),
-            Op::Join(join) => self.join(id, join),
-            Op::WindowAssign { window, time } => Ok(self.assign(window, *time, input()?)),
-            Op::Rank(rank) => Ok(self.rank(rank, input()?)),
-            Op::Aggregate(aggregate) => Ok(self.aggregate(aggregate, input()?)),
-            Op::Union => Ok(node.inputs.iter().map(|input| self.rows(*input)).collect::<Result<Vec<_>, _>>()?.concat()),
-            Op::Sink { key, .. } if key.is_empty() => input(),
-            Op::Sink { key, .. } => Ok(latest_by_key(&self.in_order_of_arrival(input()?), key)),
+            PhysicalOp::Source(Source { table }) => Ok(self.table(*table)),
+            PhysicalOp::Calc(calc) => self.calc(calc, input()?),
+            PhysicalOp::ChangelogNormalize(ChangelogNormalize { filter, .. }) => self.filter(filter.as_ref(), input()?),
+            PhysicalOp::DropUpdateBefore(_) | PhysicalOp::SinkMaterializer(_) => input(),
+            PhysicalOp::Join(join) => self.join(id, join),
+            PhysicalOp::WindowAssign(WindowAssign { window, time }) => Ok(self.assign(window, *time, input()?)),
+            PhysicalOp::Rank(rank) => Ok(self.rank(rank, input()?)),
+            PhysicalOp::Aggregate(aggregate) => Ok(self.aggregate(aggregate, input()?)),
+            PhysicalOp::Union(_) => {
+                Ok(node.inputs.iter().map(|input| self.rows(*input)).collect::<Result<Vec<_>, _>>()?.concat())
+            }
+            PhysicalOp::Sink(Sink { key, .. }) if key.is_empty() => input(),
+            PhysicalOp::Sink(Sink { key, .. }) => Ok(latest_by_key(&self.in_order_of_arrival(input()?), key)),
         }
     }
 

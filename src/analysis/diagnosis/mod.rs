@@ -8,7 +8,7 @@ pub use spell::{Shares, Spell};
 
 use joinlab_core::{Arg, Message, Moment, ProcTime, msg};
 use joinlab_engine::Engine;
-use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Sink, Source};
 use joinlab_scenario::run::{Player, Run, Sample};
 use joinlab_scenario::workload::Workload;
 
@@ -63,8 +63,8 @@ fn restarts(engine: &Engine, samples: &[Sample], looks_back: bool) -> Option<Dia
         let (count, time, cause) = (status.restarts, last.at.second(), last.cause.clone());
         let text =
             msg!("diagnosis-restarted", count = count, time = time, cause = cause, lag = lag, rows = status.repeated);
-        let absorbed =
-            status.repeated > 0 && matches!(&engine.plan().sink().op, Op::Sink { key, .. } if !key.is_empty());
+        let absorbed = status.repeated > 0
+            && matches!(&engine.plan().sink().op, PhysicalOp::Sink(Sink { key, .. }) if !key.is_empty());
         return Some(Diagnosis::new("restart", if absorbed { msg!("diagnosis-absorbed", text = text) } else { text }));
     }
     status.down.then(|| Diagnosis::new("restart", last.sentence()))
@@ -73,8 +73,8 @@ fn restarts(engine: &Engine, samples: &[Sample], looks_back: bool) -> Option<Dia
 /// What to call a chain: its operators that take time, as in "orders → LookupJoin".
 pub fn chain_name(plan: &Plan, nodes: &[NodeId]) -> String {
     let names = nodes.iter().filter_map(|node| match &plan.nodes[*node].op {
-        Op::Source(table) => Some(plan.tables[*table].name.as_str()),
-        Op::Calc(_) | Op::DropUpdateBefore | Op::WindowAssign { .. } => None,
+        PhysicalOp::Source(Source { table }) => Some(plan.tables[*table].name.as_str()),
+        PhysicalOp::Calc(_) | PhysicalOp::DropUpdateBefore(_) | PhysicalOp::WindowAssign(_) => None,
         op => Some(op.name()),
     });
     names.collect::<Vec<_>>().join(" → ")

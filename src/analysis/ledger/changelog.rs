@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{RowIndex, Tick};
 use joinlab_core::{Map, Row, Value};
-use joinlab_planner::plan::{Op, Plan};
+use joinlab_planner::plan::{PhysicalOp, Plan, Sink};
 
 /// A row that reached the sink.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ pub struct Changelog {
 impl Changelog {
     pub fn new(plan: &Plan) -> Self {
         let sink = plan.sink();
-        let key = if let Op::Sink { key, .. } = &sink.op { key.clone() } else { Vec::new() };
+        let key = if let PhysicalOp::Sink(Sink { key, .. }) = &sink.op { key.clone() } else { Vec::new() };
         let (keyed, updates) = (!key.is_empty(), !plan.nodes[sink.inputs[0]].mode.is_insert_only());
         let key = if keyed { key } else { (0..sink.columns.len()).collect() };
         Self { outputs: Vec::new(), key, standing: (keyed || updates).then(Map::default), keyed }

@@ -5,7 +5,7 @@ use super::entry_table::EntryTable;
 use super::inputs::{Inputs, Passage};
 use joinlab_core::EntryId;
 use joinlab_engine::{DropReason, Removal, Report, ReportKind, Reports, Until};
-use joinlab_planner::plan::Op;
+use joinlab_planner::plan::PhysicalOp;
 
 pub struct OperatorLog {
     /// Whether a row goes on only while the operator stores it, as in a rank. Other operators' state tells no story.
@@ -23,8 +23,8 @@ struct Arrival {
 }
 
 impl OperatorLog {
-    pub fn new(op: &Op) -> Self {
-        let selects_rows = matches!(op, Op::Rank(_) | Op::ChangelogNormalize { .. });
+    pub fn new(op: &PhysicalOp) -> Self {
+        let selects_rows = matches!(op, PhysicalOp::Rank(_) | PhysicalOp::ChangelogNormalize(_));
         Self { selects_rows, arrivals: EntryTable::new(), origins: Vec::new() }
     }
 

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hasher};
 
 use crate::shape::{KeyTrace, main_join, scanned_tables, subject_tables};
 use joinlab_core::{Event, Message, RowId, Side, TableId, Value, msg, text};
-use joinlab_planner::plan::{Expr, Feed, Node, NodeId, Op, Plan};
+use joinlab_planner::plan::{Expr, Feed, Node, NodeId, PhysicalOp, Plan};
 use joinlab_planner::scalar::Scope;
 
 /// The most input rows that a ledger sets out to follow. It has a quarter more room, since a run's size is an estimate.
@@ -121,7 +121,7 @@ impl Sampler {
         self.sample.is_all()
             || self.sample.join == Some(join)
             || self.keyed.contains(&join)
-            || matches!(&plan.nodes[join].op, Op::Join(it) if it.lookup().is_some() && probes_sampled())
+            || matches!(&plan.nodes[join].op, PhysicalOp::Join(it) if it.lookup().is_some() && probes_sampled())
     }
 
     /// Whether the job's result for the sample is the sample of its result.
@@ -132,9 +132,9 @@ impl Sampler {
             pick => pick.is_some() && plan.tables[*table].feed == Feed::Append,
         };
         let apart = |(id, node): (NodeId, &Node)| match &node.op {
-            Op::Join(join) => join.lookup().is_some() || self.keyed.contains(&id),
-            Op::Rank(_) | Op::Aggregate(_) => self.keyed.contains(&id),
-            Op::SinkMaterializer { .. } => false,
+            PhysicalOp::Join(join) => join.lookup().is_some() || self.keyed.contains(&id),
+            PhysicalOp::Rank(_) | PhysicalOp::Aggregate(_) => self.keyed.contains(&id),
+            PhysicalOp::SinkMaterializer(_) => false,
             _ => true,
         };
         self.sample.is_all()

@@ -181,14 +181,13 @@ impl Meter {
 
     pub fn project(&self) -> Projection {
         let (plan, weights) = (&self.plan, self.weights());
-        let stateful: Vec<_> =
-            (0..plan.nodes.len()).filter(|node| plan.nodes[*node].op.state_keys().is_some()).collect();
+        let stateful: Vec<_> = (0..plan.nodes.len()).filter(|node| plan.nodes[*node].state().is_some()).collect();
         let output_rate = |node: NodeId| self.rate(node, |it| it.rows_out) * weights[0][node].emitted;
         let operator = |&node: &NodeId| {
             let [rows, bytes] = self.state(&[node], &weights);
             let large = self.large_keys.get(node).cloned().unwrap_or_default();
             let (subtasks, hot_keys) = large.spread(weights[1][node].state, &plan.config);
-            let keyless = plan.nodes[node].op.state_keys().is_some_and(|keys| keys[0].is_empty());
+            let keyless = plan.nodes[node].state().is_some_and(|state| state.keys[0].is_empty());
             let (subtasks, hot_keys) = if keyless { (vec![1.0], Vec::new()) } else { (subtasks, hot_keys) };
             let label = method::operator(plan, node);
             OperatorLoad { node, label, rows, bytes, output_rate: output_rate(node), subtasks, hot_keys }

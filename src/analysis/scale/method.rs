@@ -3,22 +3,18 @@
 use super::weights::shared_keys;
 use super::{ENOUGH_ROWS, Sample};
 use joinlab_core::{Arg, Message, msg};
-use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_planner::plan::{NodeId, Plan};
 use joinlab_views::Projection;
 
 /// Flink's name for the operator, and the tables that it holds.
 pub fn operator(plan: &Plan, node: NodeId) -> Message {
     let operator = plan.nodes[node].op.name();
-    let mut first = &plan.nodes[node];
-    loop {
-        match &first.op {
-            Op::Join(join) if std::ptr::eq(first, &plan.nodes[node]) => {
-                let [left, right] = &join.written.names;
-                return msg!("scale-join", operator = operator, left = left, right = right);
-            }
-            Op::Source(table) => return msg!("scale-operator", operator = operator, table = &plan.tables[*table].name),
-            _ => first = &plan.nodes[first.inputs[0]],
+    match plan.nodes[node].join() {
+        Some(join) => {
+            let [left, right] = &join.written.names;
+            msg!("scale-join", operator = operator, left = left, right = right)
         }
+        None => msg!("scale-operator", operator = operator, table = &plan.tables[plan.leftmost_table(node)].name),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Chooses how many orders to simulate, and for how long.
 
 use joinlab_core::{DAY, MINUTE, Message, Millis, SECOND};
-use joinlab_planner::plan::{Aggregate, Feed, Op, Plan, Rank, RankStrategy, Strategy};
+use joinlab_planner::plan::{Feed, Node, Plan};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::workload::{Duration, Fault, TableSpec, Workload};
 
@@ -100,16 +100,17 @@ fn thin(workload: &mut Workload, plan: &Plan, max_events: u64) {
 fn settling_time(workload: &Workload, plan: &Plan, reach: Millis) -> Option<Millis> {
     let mut total = MINUTE;
     for node in &plan.nodes {
-        let held = match &node.op {
+        let held = if let Some(table) = node.scanned_table() {
+            let table = &plan.tables[table];
             // A dimension's rows may be too rare to move the watermark.
-            Op::Source(table) if plan.tables[*table].feed == Feed::Database => return None,
-            Op::Source(table) => {
-                let table = &plan.tables[*table];
-                workload.tables.get(&table.name).filter(|spec| spec.population.is_none())?;
-                table.watermark.as_ref().and_then(|watermark| watermark.delay).unwrap_or(0)
+            if table.feed == Feed::Database || workload.tables.get(&table.name)?.population.is_some() {
+                return None;
             }
-            op if op.state_keys().is_some() => retention(op, plan)?.max(reach),
-            op => cache_lifetime(op),
+            table.watermark.as_ref().and_then(|watermark| watermark.delay).unwrap_or(0)
+        } else if let Some(state) = node.state() {
+            state.retention.longest()?.max(reach)
+        } else {
+            cache_lifetime(node).unwrap_or(0)
         };
         total = total.saturating_add(held);
     }
@@ -118,25 +119,8 @@ fn settling_time(workload: &Workload, plan: &Plan, reach: Millis) -> Option<Mill
     Some(total.saturating_add(burst + tables)).filter(|total| *total < Millis::MAX / (2 * WARM_UPS))
 }
 
-/// For how long a stateful operator holds a row.
-fn retention(op: &Op, plan: &Plan) -> Option<Millis> {
-    match op {
-        Op::Join(join) => match &join.strategy {
-            Strategy::Regular(regular) => Some(regular.ttl[0]?.max(regular.ttl[1]?)),
-            Strategy::Interval(it) => Some(it.lower.offset.abs().max(it.upper.offset.abs()) + it.min_cleanup_interval),
-            Strategy::Window { window, .. } => Some(window.size + join.allowed_lateness),
-            Strategy::Temporal { .. } | Strategy::Lookup(_) => None,
-        },
-        Op::Aggregate(Aggregate { window: Some(it), .. }) => Some(it.window.size),
-        Op::Aggregate(aggregate) => aggregate.ttl,
-        Op::Rank(Rank { strategy: RankStrategy::Window { window, .. }, .. }) => Some(window.size),
-        _ => plan.config.state_ttl,
-    }
-}
-
-fn cache_lifetime(op: &Op) -> Millis {
-    let Op::Join(join) = op else { return 0 };
-    join.lookup().and_then(|lookup| lookup.cache?.expire_after_write).unwrap_or(0)
+fn cache_lifetime(node: &Node) -> Option<Millis> {
+    node.join()?.lookup()?.cache?.expire_after_write
 }
 
 /// How long until a table's rows come at nearly their full rate, and its faults are over.

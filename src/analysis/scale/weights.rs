@@ -2,7 +2,7 @@
 
 use super::keys::{SharedKeys, collision};
 use joinlab_core::Side;
-use joinlab_planner::plan::{Aggregate, Join, Node, Op, Plan, Rank, RankStrategy, Strategy};
+use joinlab_planner::plan::{Growth, Join, Node, Plan, State, Strategy};
 use joinlab_scenario::workload::Workload;
 
 /// What the sample showed of one operator.
@@ -30,25 +30,28 @@ pub fn weights(plan: &Plan, workload: &Workload, seen: &[Seen], crossed: f64) ->
     for (node, seen) in plan.nodes.iter().zip(seen) {
         let inputs: Vec<_> = node.inputs.iter().map(|input| weights[*input]).collect();
         let keys = || shared_keys(node, plan, workload);
-        weights.push(match (&node.op, &inputs[..]) {
-            (Op::Source(table), _) => source(&plan.tables[*table].name, workload),
-            (Op::Join(join), &[left, right]) => joined(join, [left, right], keys(), crossed),
-            (op, &[input]) if keeps_a_row_a_key(op) && !input.by_key => match keys() {
-                Some(keys) => one_a_key(op, input, &keys, seen),
-                None => passed(input),
-            },
-            _ => {
-                passed(inputs.iter().copied().max_by(|a, b| a.emitted.total_cmp(&b.emitted)).expect("it has an input"))
-            }
-        });
+        let weight = if let Some(table) = node.scanned_table() {
+            source(&plan.tables[table].name, workload)
+        } else if let (Some(join), &[left, right]) = (node.join(), &inputs[..]) {
+            joined(join, [left, right], keys(), crossed)
+        } else if let (Some(state), &[input]) = (node.state(), &inputs[..])
+            && let Growth::WithKeys { rows_per_key } = state.growth
+            && !input.by_key
+            && let Some(keys) = keys()
+        {
+            bounded_by_keys(state, rows_per_key, input, &keys, seen)
+        } else {
+            passed(inputs.iter().copied().max_by(|a, b| a.emitted.total_cmp(&b.emitted)).expect("it has an input"))
+        };
+        weights.push(weight);
     }
     weights
 }
 
 /// The keys by which a node stores or looks up its first input, unless each belongs to one order.
 pub fn shared_keys(node: &Node, plan: &Plan, workload: &Workload) -> Option<SharedKeys> {
-    let [key, _] = if let Op::Join(join) = &node.op { join.keys.clone() } else { node.op.state_keys()? };
-    (!workload.is_listed()).then(|| SharedKeys::of(&plan.nodes[node.inputs[0]].columns, &key, plan, workload))?
+    let key = if let Some(join) = node.join() { &join.keys[Side::Left] } else { &node.state()?.keys[0] };
+    (!workload.is_listed()).then(|| SharedKeys::of(&plan.nodes[node.inputs[0]].columns, key, plan, workload))?
 }
 
 fn source(table: &str, workload: &Workload) -> Weight {
@@ -79,26 +82,15 @@ fn joined(join: &Join, [left, right]: [Weight; 2], keys: Option<SharedKeys>, cro
     Weight { state: [left.kept, right.kept], ..output }
 }
 
-fn keeps_a_row_a_key(op: &Op) -> bool {
-    match op {
-        Op::Rank(rank) => !matches!(rank.strategy, RankStrategy::Retract),
-        _ => matches!(op, Op::Aggregate(_) | Op::ChangelogNormalize { .. }),
-    }
-}
-
 /// More orders mostly bring the same keys again, so the state grows more slowly than they do.
-fn one_a_key(op: &Op, input: Weight, keys: &SharedKeys, seen: &Seen) -> Weight {
+fn bounded_by_keys(state: &State, rows_per_key: u64, input: Weight, keys: &SharedKeys, seen: &Seen) -> Weight {
     let held = seen.state_rows[Side::Left];
-    let kept = if held > 0.0 { keys.distinct(held, seen.rows_in, input.kept) / held } else { input.kept };
-    let emits_once = matches!(
-        op,
-        Op::Aggregate(Aggregate { window: Some(_), .. })
-            | Op::Rank(Rank {
-                strategy: RankStrategy::Window { .. }
-                    | RankStrategy::FirstOnWatermark
-                    | RankStrategy::Deduplicate { keep_last: false, .. },
-                ..
-            })
-    );
-    Weight { state: [kept; 2], emitted: if emits_once { kept } else { input.emitted }, kept, by_key: true }
+    // A key that keeps n rows fills up about as n keys would, each with an nth of its rows.
+    let places = rows_per_key as f64;
+    let kept = if held > 0.0 {
+        keys.distinct(held / places, seen.rows_in / places, input.kept) * places / held
+    } else {
+        input.kept
+    };
+    Weight { state: [kept; 2], emitted: if state.emits_once { kept } else { input.emitted }, kept, by_key: true }
 }

@@ -4,7 +4,7 @@ use super::{Case, Step, dated, join_name, name};
 use crate::ledger::{Note, Passage, RowIndex, Tick, View, Visit};
 use joinlab_core::{Arg, Message, msg};
 use joinlab_engine::{Removal, Until};
-use joinlab_planner::plan::{NodeId, Op};
+use joinlab_planner::plan::{ChangelogNormalize, NodeId, PhysicalOp, WindowAssign};
 
 /// A story tells of this many of a row's visits to a join, and this many partners of each.
 const TOLD: usize = 3;
@@ -101,9 +101,9 @@ pub fn filter_at(view: View, node: NodeId) -> String {
     let nodes = &view.ledger.plan().nodes;
     let columns = &nodes[nodes[node].inputs[0]].columns;
     match &nodes[node].op {
-        Op::Calc(joinlab_planner::plan::Calc { filter: Some(filter), .. })
-        | Op::ChangelogNormalize { filter: Some(filter), .. } => filter.display(columns),
-        Op::WindowAssign { time, .. } => format!("{} IS NOT NULL", columns[*time].name),
+        PhysicalOp::Calc(joinlab_planner::plan::Calc { filter: Some(filter), .. })
+        | PhysicalOp::ChangelogNormalize(ChangelogNormalize { filter: Some(filter), .. }) => filter.display(columns),
+        PhysicalOp::WindowAssign(WindowAssign { time, .. }) => format!("{} IS NOT NULL", columns[*time].name),
         _ => String::new(),
     }
 }

@@ -9,7 +9,7 @@ use super::trial::{self, Trial};
 use super::wait;
 use crate::scale::{Meter, Sample};
 use joinlab_core::{Api, Map, Message, Moment, RowId};
-use joinlab_planner::plan::{Calc, Op, Strategy};
+use joinlab_planner::plan::{Calc, PhysicalOp, Strategy};
 use joinlab_scenario::run::Run;
 use joinlab_views::tuning::Figures;
 
@@ -24,18 +24,18 @@ impl Rated {
     /// `None` unless the job's output shows every pair, and its inputs cannot depend on a setting.
     pub fn of(trial: &Trial) -> Option<Self> {
         let ([join], plan) = (&trial.ledger().joins[..], trial.run().plan()) else { return None };
-        let is_plain = |(node, op): (usize, &Op)| match op {
-            Op::Source(_) | Op::Sink { .. } | Op::Calc(Calc { filter: None, .. }) => true,
-            Op::Join(it) => {
+        let is_plain = |(node, op): (usize, &PhysicalOp)| match op {
+            PhysicalOp::Source(_) | PhysicalOp::Sink(_) | PhysicalOp::Calc(Calc { filter: None, .. }) => true,
+            PhysicalOp::Join(it) => {
                 it.api == Api::Sql
                     && matches!(it.strategy, Strategy::Interval(_))
                     && it.condition.is_none()
                     && !it.kind.is_filter()
             }
-            Op::Calc(_) => join.upstream[node],
+            PhysicalOp::Calc(_) => join.upstream[node],
             _ => false,
         };
-        let scans = plan.nodes.iter().filter(|node| matches!(node.op, Op::Source(_))).count();
+        let scans = plan.nodes.iter().filter(|node| matches!(node.op, PhysicalOp::Source(_))).count();
         if scans != 2
             || !trial.ledger().sample().is_all()
             || !plan.nodes.iter().map(|it| &it.op).enumerate().all(is_plain)

@@ -11,7 +11,7 @@ use crate::shape::scanned_tables;
 use crate::{RowIndex, View};
 use joinlab_core::{Api, Message, Millis, Moment, Side, msg};
 use joinlab_engine::row_bytes;
-use joinlab_planner::plan::{Join, NodeId, Op, Plan, Strategy, TimeAttribute};
+use joinlab_planner::plan::{Join, NodeId, PhysicalOp, Plan, Strategy, TimeAttribute};
 use joinlab_views::tuning::{Figures, Metric};
 
 /// State is counted at this many instants.
@@ -237,6 +237,6 @@ fn leaves(join: &Join, side: Side, arrived: i64, lag: Millis) -> i64 {
 
 /// No setting changes a plan's shape.
 pub fn join_at(plan: &Plan, node: NodeId) -> &Join {
-    let Op::Join(join) = &plan.nodes[node].op else { unreachable!("the survey saw a join here") };
+    let PhysicalOp::Join(join) = &plan.nodes[node].op else { unreachable!("the survey saw a join here") };
     join
 }

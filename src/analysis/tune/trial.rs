@@ -94,7 +94,7 @@ pub fn figures(
         figures[Metric::LostPerDay] = Some(lost * daily);
         figures[Metric::LostAmountPerDay] = amount_column(run.plan()).map(|_| lost_amount * daily);
     }
-    if run.plan().nodes.iter().any(|node| node.op.state_keys().is_some()) {
+    if run.plan().nodes.iter().any(|node| node.state().is_some()) {
         let [rows, bytes] = match projection.one_in {
             1 => [totals.peak_state_rows as f64, totals.peak_state_bytes as f64],
             _ => [projection.state_rows.peak.value, projection.state_bytes.peak.value],

@@ -18,7 +18,7 @@ use crate::failure::Failure;
 use crate::operators::LookupJoin;
 use crate::watermark::Progress;
 use joinlab_core::{Event, ProcTime, TableId, msg};
-use joinlab_planner::plan::{NodeId, Op};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Source};
 
 #[derive(Clone)]
 pub struct Job {
@@ -83,7 +83,7 @@ impl Job {
 
     fn add_role(&mut self, layout: &Layout, subtask: SubtaskId, partitions: &[u32]) -> Role {
         let node = layout.placements[subtask].node;
-        if let Op::Source(table) = layout.plan.nodes[node].op {
+        if let PhysicalOp::Source(Source { table }) = layout.plan.nodes[node].op {
             let id = self.readers.len();
             self.readers.push(Reader::new(id, layout, subtask, table, partitions[table]));
             self.sources[table].0.push(id);
@@ -340,7 +340,7 @@ impl Job {
     /// A source's partitions, or the slowest subtask's view of each input.
     pub fn inputs(&self, node: NodeId) -> Vec<Progress> {
         let plan_node = &self.executor.layout.plan.nodes[node];
-        if let Op::Source(table) = plan_node.op {
+        if let PhysicalOp::Source(Source { table }) = plan_node.op {
             let (readers, partitions) = &self.sources[table];
             let progress = |partition: usize| {
                 self.readers[readers[partition % readers.len()]].watermarks.partitions()[partition / readers.len()]

@@ -8,7 +8,7 @@ use super::spec::{Cluster, Spread};
 use crate::element::InputId;
 use joinlab_core::{Api, Draw, Message, ProcTime, Side, msg};
 use joinlab_planner::plan::runtime::{Backend, Runtime};
-use joinlab_planner::plan::{Join, NodeId, Op, Plan, Strategy};
+use joinlab_planner::plan::{Join, NodeId, PhysicalOp, Plan, Source, Strategy};
 
 /// Every subtask has a channel to every subtask of the next operator, so the work grows with the square of this.
 pub const MAX_SUBTASKS: u32 = 64;
@@ -115,14 +115,14 @@ impl Layout {
         let (node, parallelism) = (&plan.nodes[id], plan.config.parallelism as usize);
         let shuffled = self.runtime.lookups.get(&id).is_some_and(|lookup| lookup.shuffle);
         let keys = match &node.op {
-            Op::Join(join) if shuffled => Some(join.keys.clone()),
-            op => op.state_keys(),
+            PhysicalOp::Join(join) if shuffled => Some(join.keys.to_vec()),
+            _ => node.state().map(|state| state.keys.clone()),
         };
         let (route, width) = match (&node.op, &keys) {
             // A subtask without a partition does nothing, and nor does the rest of its chain.
-            (Op::Source(table), _) => (Route::Forward, parallelism.min(partitions[*table] as usize)),
-            (Op::Union, _) => (Route::Forward, parallelism),
-            (_, Some(keys)) => (Route::Hash, if keys[Side::Left].is_empty() { 1 } else { parallelism }),
+            (PhysicalOp::Source(Source { table }), _) => (Route::Forward, parallelism.min(partitions[*table] as usize)),
+            (PhysicalOp::Union(_), _) => (Route::Forward, parallelism),
+            (_, Some(keys)) => (Route::Hash, if keys[0].is_empty() { 1 } else { parallelism }),
             (_, None) => (Route::Chained, self.subtasks[node.inputs[0]].len()),
         };
         let spread = self.spread(id, width)?;
@@ -183,9 +183,9 @@ impl Layout {
 
     fn rate(&self, node: NodeId) -> Option<f64> {
         let rate = match (&self.plan.nodes[node].op, self.runtime.backend) {
-            (Op::Source(_), _) => self.spec.read_rate,
-            (Op::Sink { .. }, _) => self.spec.write_rate,
-            (op, _) if op.state_keys().is_none() => return None,
+            (PhysicalOp::Source(_), _) => self.spec.read_rate,
+            (PhysicalOp::Sink(_), _) => self.spec.write_rate,
+            _ if self.plan.nodes[node].state().is_none() => return None,
             (_, Backend::Heap) => self.spec.heap_rate,
             (_, Backend::RocksDb) => self.spec.rocksdb_rate,
         };

@@ -11,7 +11,7 @@ use crate::element::{Element, InputId};
 use crate::failure::Failure;
 use joinlab_core::{Map, OrderedMap, Row, RowKind, Set, Value};
 use joinlab_planner::plan::runtime::MiniBatch;
-use joinlab_planner::plan::{Aggregate, Node, Op, Rank, RankStrategy, Strategy};
+use joinlab_planner::plan::{Aggregate, ChangelogNormalize, Node, PhysicalOp, Rank, RankStrategy, Strategy};
 
 #[derive(Clone)]
 pub struct Batch {
@@ -89,14 +89,14 @@ impl Fold {
     fn of(node: &Node) -> Option<Self> {
         let update_before = node.mode.update_before;
         match &node.op {
-            Op::Aggregate(Aggregate { key, window: None, .. }) => {
+            PhysicalOp::Aggregate(Aggregate { key, window: None, .. }) => {
                 Some(Self::ByKey { input_key: key.clone(), output_key: (0..key.len()).collect(), update_before })
             }
-            Op::Rank(Rank { partition: key, strategy: RankStrategy::Deduplicate { .. }, .. })
-            | Op::ChangelogNormalize { key, .. } => {
+            PhysicalOp::Rank(Rank { partition: key, strategy: RankStrategy::Deduplicate { .. }, .. })
+            | PhysicalOp::ChangelogNormalize(ChangelogNormalize { key, .. }) => {
                 Some(Self::ByKey { input_key: key.clone(), output_key: key.clone(), update_before })
             }
-            Op::Join(join) if matches!(join.strategy, Strategy::Regular(_)) && !join.kind.is_filter() => {
+            PhysicalOp::Join(join) if matches!(join.strategy, Strategy::Regular(_)) && !join.kind.is_filter() => {
                 Some(if update_before || !node.mode.update_after { Self::ByValue } else { Self::Nothing })
             }
             _ => None,

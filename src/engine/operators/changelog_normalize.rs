@@ -11,7 +11,7 @@ use crate::failure::Failure;
 use crate::report::{DropReason, Removal};
 use crate::state::{Keyed, Visit};
 use joinlab_core::{Row, RowKind, Value};
-use joinlab_planner::plan::{Expr, FlinkVersion, Node, Plan};
+use joinlab_planner::plan::{Expr, Node, Plan};
 
 /// Remembers each key's row, so that an upsert can name the row that it replaces and a tombstone the row that it ends.
 #[derive(Clone)]
@@ -21,19 +21,20 @@ pub struct ChangelogNormalize {
     upserts: Upserts,
     /// With a TTL a repeat is passed on, to keep the state downstream alive.
     has_ttl: bool,
-    flink: FlinkVersion,
+    compares_row_kinds: bool,
 }
 
 impl ChangelogNormalize {
     pub fn new(plan: &Plan, node: &Node, filter: &Option<Expr>) -> Self {
-        let (ttl, flink) = (plan.config.state_ttl, plan.config.flink);
+        let ttl = plan.config.state_ttl;
+        let compares_row_kinds = plan.config.release().normalize_compares_row_kinds;
         let filter = filter.clone().map(Rc::new);
-        Self { rows: Keyed::new(ttl), filter, upserts: Upserts::of(node), has_ttl: ttl.is_some(), flink }
+        Self { rows: Keyed::new(ttl), filter, upserts: Upserts::of(node), has_ttl: ttl.is_some(), compares_row_kinds }
     }
 
     /// Flink 1.20 compares the row kinds too, and has stored the row as `+I`.
     fn suppresses(&self, key: &Value, row: &Row) -> bool {
-        let comparable = self.flink != FlinkVersion::V1_20 || row.kind == RowKind::Insert;
+        let comparable = !self.compares_row_kinds || row.kind == RowKind::Insert;
         !self.has_ttl && comparable && self.rows.get(key) == Some(row)
     }
 }

@@ -11,7 +11,7 @@ use crate::failure::Failure;
 use crate::lookup_cache::{CacheId, LookupAnswer};
 use crate::report::{Partner, ReportKind};
 use joinlab_core::{DataType, Row, Side, Value};
-use joinlab_planner::plan::{Expr, Lookup, NodeId, Op, Plan};
+use joinlab_planner::plan::{Expr, Lookup, NodeId, PhysicalOp, Plan};
 
 /// Asks the cache or the database for each row, as it is now. It keeps no state, so a retraction is looked up afresh.
 #[derive(Clone)]
@@ -36,7 +36,7 @@ pub enum Question {
 impl LookupJoin {
     /// `None` if the node is no lookup join.
     pub fn at(plan: &Plan, node: NodeId, shared: &mut Shared) -> Option<Self> {
-        let Op::Join(join) = &plan.nodes[node].op else { return None };
+        let PhysicalOp::Join(join) = &plan.nodes[node].op else { return None };
         Some(Self::new(plan, node, Pairs::new(plan, node, join), join.lookup()?, shared))
     }
 

@@ -26,7 +26,9 @@ use super::state::Visit;
 use crate::element::InputId;
 use crate::failure::Failure;
 use joinlab_core::{Api, Millis, Row, RowKind, Value};
-use joinlab_planner::plan::{Node, NodeId, Op, Plan, RankStrategy, Strategy};
+use joinlab_planner::plan::{
+    ChangelogNormalize, Node, NodeId, PhysicalOp, Plan, RankStrategy, Sink, SinkMaterializer, Strategy, WindowAssign,
+};
 use joinlab_planner::sql::ast::OnConflict;
 pub use lookup_join::{LookupJoin, Question};
 use pairs::Pairs;
@@ -63,18 +65,24 @@ pub fn build(plan: &Plan, id: NodeId, shared: &mut Shared) -> Box<dyn Operator> 
     let node = &plan.nodes[id];
     let ttl = plan.config.state_ttl;
     match &node.op {
-        Op::Sink { table: Some(table), .. } => Box::new(calc::NotNullEnforcer::new(&plan.tables[*table], node)),
-        Op::Source(_) | Op::Union | Op::Sink { .. } => Box::new(calc::Forward { drop_update_before: false }),
-        Op::DropUpdateBefore => Box::new(calc::Forward { drop_update_before: true }),
-        Op::Calc(_) if pairs::fused(plan, id).is_some() => Box::new(calc::Forward { drop_update_before: false }),
-        Op::Calc(calc) => calc::build(calc, &plan.nodes[node.inputs[0]]),
-        Op::WindowAssign { window, time } => {
-            Box::new(calc::WindowAssign { window: *window, time: *time, picks: pairs::picks(plan, id) })
+        PhysicalOp::Sink(Sink { table: Some(table), .. }) => {
+            Box::new(calc::NotNullEnforcer::new(&plan.tables[*table], node))
         }
-        Op::ChangelogNormalize { filter, .. } => {
+        PhysicalOp::Source(_) | PhysicalOp::Union(_) | PhysicalOp::Sink(_) => {
+            Box::new(calc::Forward { drop_update_before: false })
+        }
+        PhysicalOp::DropUpdateBefore(_) => Box::new(calc::Forward { drop_update_before: true }),
+        PhysicalOp::Calc(_) if plan.nodes[node.inputs[0]].fused_projection.is_some() => {
+            Box::new(calc::Forward { drop_update_before: false })
+        }
+        PhysicalOp::Calc(calc) => calc::build(calc, &plan.nodes[node.inputs[0]]),
+        PhysicalOp::WindowAssign(WindowAssign { window, time }) => {
+            Box::new(calc::WindowAssign { window: *window, time: *time, picks: pairs::picks(node) })
+        }
+        PhysicalOp::ChangelogNormalize(ChangelogNormalize { filter, .. }) => {
             Box::new(changelog_normalize::ChangelogNormalize::new(plan, node, filter))
         }
-        Op::Join(join) => {
+        PhysicalOp::Join(join) => {
             let pairs = Pairs::new(plan, id, join);
             match &join.strategy {
                 _ if join.api != Api::Sql => datastream::build(pairs, join),
@@ -92,7 +100,7 @@ pub fn build(plan: &Plan, id: NodeId, shared: &mut Shared) -> Box<dyn Operator> 
                 Strategy::Lookup(lookup) => Box::new(lookup_join::LookupJoin::new(plan, id, pairs, lookup, shared)),
             }
         }
-        Op::Rank(rank) => match rank.strategy {
+        PhysicalOp::Rank(rank) => match rank.strategy {
             RankStrategy::FirstOnWatermark => Box::new(deduplicate::FirstOnWatermark::new(rank, ttl)),
             RankStrategy::Deduplicate { .. } | RankStrategy::Top1 => {
                 Box::new(deduplicate::KeepOne::new(rank, node, ttl))
@@ -102,14 +110,14 @@ pub fn build(plan: &Plan, id: NodeId, shared: &mut Shared) -> Box<dyn Operator> 
                 Box::new(window_rank::WindowRank::new(rank, window, end, keep_last))
             }
         },
-        Op::Aggregate(aggregate) => match aggregate.window {
+        PhysicalOp::Aggregate(aggregate) => match aggregate.window {
             None => Box::new(group_aggregate::GroupAggregate::new(aggregate, node)),
             Some(window) => Box::new(window_aggregate::WindowAggregate::new(aggregate, window)),
         },
-        Op::SinkMaterializer { upsert_key, on_conflict: OnConflict::Deduplicate, .. } => {
+        PhysicalOp::SinkMaterializer(SinkMaterializer { upsert_key, on_conflict: OnConflict::Deduplicate, .. }) => {
             Box::new(sink_materializer::Materializer::new(upsert_key, ttl))
         }
-        Op::SinkMaterializer { upsert_key, on_conflict, .. } => {
+        PhysicalOp::SinkMaterializer(SinkMaterializer { upsert_key, on_conflict, .. }) => {
             Box::new(sink_materializer::Compactor::new(upsert_key, *on_conflict, ttl))
         }
     }

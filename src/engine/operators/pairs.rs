@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::failure::Failure;
 use crate::report::{Partner, ReportKind};
 use joinlab_core::{EntryId, Row, RowKind, Side};
-use joinlab_planner::plan::{Calc, Join, NodeId, Op, Plan};
+use joinlab_planner::plan::{Join, Node, NodeId, Plan};
 
 #[derive(Clone)]
 pub struct Pairs {
@@ -19,7 +19,7 @@ pub struct Pairs {
 impl Pairs {
     pub fn new(plan: &Plan, id: NodeId, join: &Join) -> Self {
         let node = &plan.nodes[id];
-        let picks = picks(plan, id);
+        let picks = picks(node);
         Self { join: Rc::new(join.clone()), left_width: plan.nodes[node.inputs[0]].columns.len(), picks }
     }
 
@@ -71,20 +71,8 @@ impl Pairs {
 }
 
 /// The columns that a join or a window function emits.
-pub fn picks(plan: &Plan, id: NodeId) -> Rc<[usize]> {
-    let reader = (id..plan.nodes.len()).find(|reader| plan.nodes[*reader].inputs == [id]);
-    reader.and_then(|reader| fused(plan, reader)).unwrap_or_else(|| (0..plan.nodes[id].columns.len()).collect()).into()
-}
-
-/// The columns of a `Calc` that only picks from a join's or a window function's rows. That operator emits just those,
-/// which saves a row for each.
-pub fn fused(plan: &Plan, id: NodeId) -> Option<Vec<usize>> {
-    let Op::Calc(calc @ Calc { filter: None, .. }) = &plan.nodes[id].op else { return None };
-    let below = &plan.nodes[plan.nodes[id].inputs[0]].op;
-    calc.picks().filter(|_| match below {
-        Op::Join(join) => !join.kind.is_filter(),
-        other => matches!(other, Op::WindowAssign { .. }),
-    })
+pub fn picks(node: &Node) -> Rc<[usize]> {
+    node.fused_projection.clone().unwrap_or_else(|| (0..node.columns.len()).collect()).into()
 }
 
 /// Reports a pair or its retraction, in which case `row` is the retraction that arrived.

@@ -3,20 +3,10 @@
 use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
-use serde::{Deserialize, Serialize};
 
+use super::{FlinkVersion, Release, Rule};
 use crate::sql::ast::Property;
 use joinlab_core::{Millis, StandIn};
-
-/// The Flink release to imitate.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum FlinkVersion {
-    #[serde(rename = "1.20")]
-    V1_20,
-    #[default]
-    #[serde(rename = "2.3")]
-    V2_3,
-}
 
 /// What planning needs beside the script.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,4 +29,19 @@ pub struct Config {
     pub max_parallelism: u32,
     /// Every `SET` in force, known to JoinLab or not.
     pub properties: Vec<Property>,
+    pub(super) disabled_rule: Option<Rule>,
+}
+
+impl Config {
+    pub fn release(&self) -> &'static Release {
+        self.flink.release()
+    }
+
+    pub(super) fn applies(&self, rule: Rule) -> bool {
+        self.disabled_rule != Some(rule)
+    }
+
+    pub(super) fn has_duplicate_cdc_events(&self) -> bool {
+        self.set().is("table.exec.source.cdc-events-duplicate", "true")
+    }
 }

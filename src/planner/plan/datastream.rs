@@ -1,7 +1,8 @@
 //! Runs a script's one join as a DataStream job would. The SQL still gives its keys, bounds, window and result.
 
+use super::operators::NodeContext;
 use super::properties::duration;
-use super::{Expr, Join, JoinType, Op, Plan, Strategy, TimeAttribute, WindowKind};
+use super::{Expr, Join, JoinType, PhysicalOp, Plan, Strategy, TimeAttribute, WindowKind};
 use crate::scalar::Scalars;
 use crate::sql::{Checked, Diagnostic, Edit};
 use joinlab_core::{Api, Arg, DataType, Message, Value, msg};
@@ -13,10 +14,15 @@ pub const ALLOWED_LATENESS: &str = "joinlab.allowed-lateness";
 impl Plan {
     /// The join, if the job is one join of two streams with nothing stateful around it.
     pub fn sole_join(&self) -> Option<&Join> {
-        let is_stateless =
-            |op: &Op| matches!(op, Op::Source(_) | Op::Calc(_) | Op::WindowAssign { .. } | Op::Sink { .. });
-        let mut stateful = self.nodes.iter().map(|node| &node.op).filter(|op| !is_stateless(op));
-        let (Some(Op::Join(join)), None) = (stateful.next(), stateful.next()) else { return None };
+        let is_plain = |op: &PhysicalOp| {
+            matches!(
+                op,
+                PhysicalOp::Source(_) | PhysicalOp::Calc(_) | PhysicalOp::WindowAssign(_) | PhysicalOp::Sink(_)
+            )
+        };
+        let others: Vec<_> = self.nodes.iter().filter(|node| !is_plain(&node.op)).collect();
+        let [only] = others[..] else { return None };
+        let join = only.join()?;
         (!matches!(join.strategy, Strategy::Lookup(_) | Strategy::Temporal { .. })).then_some(join)
     }
 
@@ -31,11 +37,15 @@ pub(super) fn apply(plan: &mut Plan, scalars: &Scalars) -> Checked<()> {
         return Ok(());
     }
     let lateness = plan.config.set().get(ALLOWED_LATENESS).map_or(Ok(0), duration)?;
-    for node in &mut plan.nodes {
-        if let Op::Join(join) = &mut node.op {
-            (join.api, join.allowed_lateness) = (api, lateness);
-            join.reason = reason(join);
-        }
+    for id in 0..plan.nodes.len() {
+        let PhysicalOp::Join(join) = &mut plan.nodes[id].op else { continue };
+        join.api = api;
+        join.allowed_lateness = lateness;
+        join.reason = reason(join);
+        // Allowed lateness keeps a window's rows for longer.
+        let node = &plan.nodes[id];
+        plan.nodes[id].traits =
+            node.op.traits(&NodeContext::new(&plan.nodes, &node.inputs, &node.columns, &plan.config));
     }
     // `forBoundedOutOfOrderness` stays a millisecond further behind than SQL's watermark.
     for watermark in plan.tables.iter_mut().filter_map(|table| table.watermark.as_mut()) {

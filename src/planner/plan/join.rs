@@ -5,7 +5,8 @@ use crate::sql::Span;
 use crate::sql::ast::Property;
 use joinlab_core::{Api, Message, Millis, Side, TableId};
 
-#[derive(Clone, Debug)]
+/// Emits the left input's columns and, unless it is a semi or anti join, the right's.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Join {
     pub kind: JoinType,
     /// The columns of each input that must be equal. A lookup's right keys are positions in its table's stored columns.
@@ -24,7 +25,7 @@ pub struct Join {
 }
 
 /// The join as the user wrote it, before the planner's rewrites.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Written {
     pub kind: JoinType,
     /// What to call each input: its table or view, or for an earlier join's result, that join's leftmost one.
@@ -48,7 +49,7 @@ pub enum JoinType {
     Anti,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Strategy {
     Regular(Regular),
     Interval(Interval),
@@ -65,7 +66,7 @@ pub enum Strategy {
     Lookup(Lookup),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Regular {
     pub ttl: [Option<Millis>; 2],
     /// Where a `STATE_TTL` hint gives that input's TTL.
@@ -88,13 +89,13 @@ pub enum StateLayout {
 }
 
 /// A join that looks bounded in time but is planned as a regular one. `span` is the comparison.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct NearMiss {
     pub cause: NearMissCause,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum NearMissCause {
     /// The column is a plain timestamp: its table has no watermark on it, or an expression was applied to it.
     NotTimeAttribute(Column),
@@ -110,7 +111,7 @@ pub enum NearMissCause {
 }
 
 /// Pairs match when `lower <= right time - left time <= upper`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Interval {
     pub clock: TimeAttribute,
     pub times: [usize; 2],
@@ -119,7 +120,7 @@ pub struct Interval {
     pub min_cleanup_interval: Millis,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Bound {
     /// Inclusive: a strict comparison has already moved it by one.
     pub offset: Millis,
@@ -128,7 +129,7 @@ pub struct Bound {
     pub operands: [Span; 2],
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Lookup {
     pub table: TableId,
     /// Stored columns that the query fixes to a constant. They are part of the key sent to the database.
@@ -163,7 +164,14 @@ impl JoinType {
 
     /// The SQL keyword, or Flink's word where SQL has none.
     pub fn keyword(self) -> &'static str {
-        ["INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"][self as usize]
+        match self {
+            Self::Inner => "INNER",
+            Self::Left => "LEFT",
+            Self::Right => "RIGHT",
+            Self::Full => "FULL",
+            Self::Semi => "SEMI",
+            Self::Anti => "ANTI",
+        }
     }
 }
 

@@ -1,27 +1,47 @@
 //! From a syntax tree to the operators that Flink's planner would choose.
+//!
+//! [`compile`] runs the stages: `bind` builds a tree of `logical` operators, `optimize` applies the [rules](Rule),
+//! `physical` picks Flink's `operators`, and `graph` lists them as the [`Plan`]'s nodes, each with its [`Traits`].
 
 mod bind;
+mod changelog_mode;
 mod compile;
 mod config;
 mod connector;
 mod datastream;
 mod describe;
 mod expr;
+mod graph;
 mod join;
+mod key_casts;
+mod logical;
 mod node;
+mod operators;
 mod optimize;
 mod physical;
 mod properties;
 mod rel;
+mod release;
 mod rewrite;
+mod rules;
 pub mod runtime;
 mod table;
+mod traits;
 mod window;
 
-pub use compile::compile;
-pub use config::{Config, FlinkVersion, Options};
+pub use changelog_mode::ChangelogMode;
+pub use compile::{compile, compile_all, compile_without};
+pub use config::{Config, Options};
 pub use datastream::{ALLOWED_LATENESS, API};
 pub use expr::{Comparison, Expr, ExprKind, Func};
 pub use join::*;
 pub use node::*;
+pub use operators::{
+    Aggregate, AggregateCall, AggregateFunction, AggregateWindow, Calc, ChangelogNormalize, DropUpdateBefore,
+    PhysicalOp, Rank, RankStrategy, Sink, SinkMaterializer, SortColumn, Source, Union, WindowAssign, compare_rows,
+};
+pub use release::{FlinkVersion, KeyPreservingCasts, Release};
+pub use rules::Rule;
 pub use table::*;
+pub use traits::{Growth, Origins, Retention, State, StateContents, Traits};
+pub use window::{Window, WindowKind};

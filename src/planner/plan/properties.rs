@@ -93,7 +93,7 @@ impl Config {
         };
         let zone = set.get("table.local-time-zone").map_or(Ok(TimeZone::UTC), zone)?;
         let state_ttl = set.timeout("table.exec.state.ttl")?;
-        Ok(Self { flink, state_ttl, zone, parallelism, max_parallelism: key_groups, properties })
+        Ok(Self { flink, state_ttl, zone, parallelism, max_parallelism: key_groups, properties, disabled_rule: None })
     }
 
     pub(super) fn set(&self) -> Properties<'_> {

@@ -1,38 +1,56 @@
-//! The plan as a tree, while it is being rewritten.
+//! One query as a tree of logical or physical operators, while it is being rewritten.
 
 use std::collections::BTreeSet;
+use std::fmt::Debug;
 
-use super::{Calc, ChangelogMode, Column, Expr, ExprKind, Func, Join, Op, SourceColumn, TimeAttribute};
+use super::{Calc, Column, Expr, ExprKind, Func, JoinType, SourceColumn, TimeAttribute};
 use crate::sql::Span;
 use joinlab_core::{Side, Value};
 
-/// Until [`physical`](super::physical) has run, a join holds its whole condition, a lookup has its table as a second
-/// input, and a rank that no filter has limited yet appends its row number.
 #[derive(Clone, Debug)]
-pub struct Rel {
+pub struct Rel<Op: RelOp> {
     pub op: Op,
-    pub inputs: Vec<Rel>,
+    pub inputs: Vec<Self>,
     pub columns: Vec<Column>,
-    pub mode: ChangelogMode,
+    pub mode: Op::Mode,
     pub span: Span,
     /// Columns that Flink keeps although nothing reads them any more. A `Calc` has none, since it may be merged away.
     pub carried: BTreeSet<usize>,
 }
 
-impl Rel {
+/// Logical and physical operators both have a `Calc`, so both trees are filtered and projected in the same way.
+pub trait RelOp {
+    /// The changes that an operator emits. Only physical operators have a changelog mode.
+    type Mode: Copy + Debug + Default;
+
+    fn from_calc(calc: Calc) -> Self;
+
+    fn as_calc(&self) -> Option<&Calc>;
+}
+
+impl<Op: RelOp> Rel<Op> {
     pub fn new(op: Op, inputs: Vec<Self>, columns: Vec<Column>, span: Span) -> Self {
-        Self { op, inputs, columns, mode: ChangelogMode::INSERT_ONLY, span, carried: BTreeSet::new() }
+        Self { op, inputs, columns, mode: Op::Mode::default(), span, carried: BTreeSet::new() }
     }
 
-    /// An operator that emits its input's columns.
+    /// Adds an operator that emits its input's columns.
     pub fn under(self, op: Op) -> Self {
         let (columns, span, mode) = (self.columns.clone(), self.span, self.mode);
         Self { mode, ..Self::new(op, vec![self], columns, span) }
     }
 
-    pub fn join(join: Join, left: Self, right: Self, span: Span) -> Self {
-        let columns = join_columns(&join, &left.columns, &right.columns);
-        Self::new(Op::Join(Box::new(join)), vec![left, right], columns, span)
+    /// Adds an operator that emits its input's columns, followed by as many of `columns` as reach beyond those.
+    pub fn extended_by(self, op: Op, columns: &[Column], span: Span) -> Self {
+        let columns = [&self.columns[..], &columns[self.columns.len()..]].concat();
+        Self::new(op, vec![self], columns, span)
+    }
+
+    /// The tree below a projection that has no filter, and its own columns over that tree.
+    pub fn below_projection(&self) -> (Vec<Expr>, &Self) {
+        match self.op.as_calc() {
+            Some(Calc { filter: None, select }) => (select.clone(), &self.inputs[0]),
+            _ => (self.identity().into_iter().map(|(expr, _)| expr).collect(), self),
+        }
     }
 
     /// Each column, as it is.
@@ -56,7 +74,7 @@ impl Rel {
     /// Adds a `Calc`. It merges with one that is already on top, and is left out if it would change nothing.
     pub fn calc(mut self, filter: Option<Expr>, select: Vec<(Expr, Column)>) -> Self {
         let (select, columns): (Vec<_>, Vec<_>) = select.into_iter().unzip();
-        if let Op::Calc(below) = &self.op {
+        if let Some(below) = self.op.as_calc() {
             let merged: Option<Vec<_>> = select.iter().map(|expr| expr.through(&below.select)).collect();
             let own: Option<Vec<_>> = filter.iter().map(|expr| expr.through(&below.select)).collect();
             if let (Some(merged), Some(own)) = (merged, own) {
@@ -69,14 +87,14 @@ impl Rel {
             return self;
         }
         let span = filter.as_ref().map_or(self.span, |filter| filter.span);
-        Self::new(Op::Calc(Calc { filter, select }), vec![self], columns, span)
+        Self::new(Op::from_calc(Calc { filter, select }), vec![self], columns, span)
     }
 
     /// Keeps what these columns are made of from being pruned.
     pub fn carry(&mut self, columns: BTreeSet<usize>) {
-        match &self.op {
-            Op::Calc(calc) => self.inputs[0].carry(columns.iter().flat_map(|at| calc.select[*at].columns()).collect()),
-            _ => self.carried.extend(columns),
+        match self.op.as_calc() {
+            Some(calc) => self.inputs[0].carry(columns.iter().flat_map(|at| calc.select[*at].columns()).collect()),
+            None => self.carried.extend(columns),
         }
     }
 
@@ -91,10 +109,10 @@ impl Rel {
     }
 }
 
-pub fn join_columns(join: &Join, left: &[Column], right: &[Column]) -> Vec<Column> {
-    let padded = |side: Side| join.kind.preserves(side.other());
+pub fn join_columns(kind: JoinType, left: &[Column], right: &[Column]) -> Vec<Column> {
+    let padded = |side: Side| kind.preserves(side.other());
     let column = |side| move |column: &Column| Column { nullable: column.nullable || padded(side), ..column.clone() };
-    let right = if join.kind.is_filter() { &[] } else { right };
+    let right = if kind.is_filter() { &[] } else { right };
     left.iter().map(column(Side::Left)).chain(right.iter().map(column(Side::Right))).collect()
 }
 
@@ -121,7 +139,9 @@ fn sources(expr: &Expr, input: &[Column]) -> Vec<SourceColumn> {
     }
     let mut all: Vec<_> = expr.args().iter().flat_map(|arg| sources(arg, input)).collect();
     if let ExprKind::Call(Func::Field(field), _) = expr.kind {
-        all.iter_mut().for_each(|source| source.path.push(field));
+        for source in &mut all {
+            source.path.push(field);
+        }
     }
     all.sort();
     all.dedup();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::properties::{Properties, unreadable};
-use super::{Join, Lookup, NodeId, Op, Plan, connector};
+use super::{Join, Lookup, NodeId, Plan, connector};
 use crate::sql::ast::Property;
 use crate::sql::{Checked, Diagnostic, Span, walk};
 use joinlab_core::{MINUTE, Millis, SECOND, Side, TableId, msg};
@@ -179,12 +179,8 @@ impl Plan {
             .unwrap_or_default()
     }
 
-    pub fn source_of(&self, table: TableId) -> Option<NodeId> {
-        self.nodes.iter().position(|node| matches!(node.op, Op::Source(id) if id == table))
-    }
-
     pub fn sink_table(&self) -> Option<TableId> {
-        if let Op::Sink { table, .. } = self.sink().op { table } else { None }
+        self.sink().sink()?.table
     }
 }
 
@@ -284,7 +280,7 @@ fn lookup(plan: &Plan, node: NodeId, join: &Join, lookup: &Lookup) -> Checked<Lo
         declined: hint.parse("async")? == Some(false),
         limits,
         retry: hint.get("retry-predicate").map(|predicate| retry(hint, predicate)).transpose()?,
-        shuffle: hint.parse("shuffle")?.unwrap_or(false) && plan.config.flink != super::FlinkVersion::V1_20,
+        shuffle: hint.parse("shuffle")?.unwrap_or(false) && plan.config.release().has_lookup_shuffle,
         max_retries: count(options, MAX_RETRIES, 0..=MAX_TRIES)?.unwrap_or(3),
         reload: connector::full_cache(options).map(|mode| reload(options, mode)).transpose()?,
     })

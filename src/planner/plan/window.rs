@@ -2,8 +2,28 @@
 
 use jiff::tz::TimeZone;
 
-use super::{Window, WindowKind};
-use joinlab_core::{Value, calendar};
+use crate::sql::Span;
+use joinlab_core::{Millis, Value, calendar};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    pub kind: WindowKind,
+    pub size: Millis,
+    pub offset: Millis,
+    /// Whether it follows the processing clock.
+    pub proctime: bool,
+    /// Whether it is laid over a `TIMESTAMP_LTZ`, so that its edges are in the local time zone.
+    pub local: bool,
+    /// Where the size is written.
+    pub size_span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WindowKind {
+    Tumble,
+    Hop { slide: Millis },
+    Cumulate { step: Millis },
+}
 
 impl Window {
     /// The most windows that one row may fall into.

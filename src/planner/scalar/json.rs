@@ -8,7 +8,7 @@ use super::Call;
 use super::builtin::{Args, Behaviour};
 use super::call::Param::{Any, Text};
 use super::literal::is_symbol;
-use crate::plan::{Expr, FlinkVersion};
+use crate::plan::Expr;
 use crate::sql::{Checked, parse_type};
 use joinlab_core::json::read_value;
 use joinlab_core::{DataType, Value, msg, text};
@@ -107,8 +107,7 @@ fn json_value(call: &Call) -> Checked<Expr> {
         *default = call.scalars.coerce(default, &ty)?;
     }
     let result = ty.clone();
-    // Flink 1.20 reads a fraction as a double, and so drops its trailing zeros.
-    let through_double = ty.is_text() && call.scalars.flink == FlinkVersion::V1_20;
+    let through_double = ty.is_text() && call.scalars.release.json_fractions_are_doubles;
     let read = move |json: &str| match json.parse().ok().filter(|_| through_double && json.contains(['.', 'e', 'E'])) {
         Some(double) => text::plain(&Value::Double(double)).map(Value::from),
         None => read_value(json, &ty),

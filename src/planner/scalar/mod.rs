@@ -42,14 +42,14 @@ use self::call::Call;
 pub use self::call::bare_null;
 pub use self::eval::{Failure, Scope};
 pub use self::types::{calcite_name, can_assign, common_type};
-use crate::plan::{Expr, ExprKind, FlinkVersion, Func, Options};
+use crate::plan::{Expr, ExprKind, Func, Options, Release};
 use crate::sql::ast::Ident;
 use crate::sql::{Checked, Diagnostic, Span};
 use joinlab_core::{DataType, StandIn, Value, msg};
 
 /// Types the operators and functions of one script.
 pub struct Scalars {
-    flink: FlinkVersion,
+    release: &'static Release,
     zone: TimeZone,
     choices: BTreeMap<String, StandIn>,
     /// The upper-case names of the script's own functions.
@@ -74,14 +74,11 @@ const FAMILIES: [Family; 9] = [
     json::plan,
 ];
 
-const SINCE_FLINK_2: [&str; 7] =
-    ["BTRIM", "ENDSWITH", "REGEXP_COUNT", "REGEXP_INSTR", "REGEXP_SUBSTR", "STARTSWITH", "TRANSLATE"];
-
 impl Scalars {
     pub fn new(options: &Options, zone: TimeZone) -> Self {
         let choices = options.stand_ins.clone();
         Self {
-            flink: options.flink,
+            release: options.flink.release(),
             zone,
             choices,
             created: Vec::new(),
@@ -98,7 +95,7 @@ impl Scalars {
     /// An operator or function, by its upper-case name.
     pub fn call(&self, name: &str, args: Vec<Expr>, span: Span) -> Checked<Expr> {
         let call = Call { scalars: self, name, args, span };
-        if self.flink == FlinkVersion::V1_20 && SINCE_FLINK_2.contains(&name) {
+        if self.release.missing_functions.contains(&name) {
             let flink = format!("No match found for function signature {name}");
             let missing = Diagnostic::rejected(span, msg!("scalar-since-flink-2", name = name), flink);
             return if self.created.iter().any(|created| created == name) {

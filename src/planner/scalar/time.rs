@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use super::builtin::{Args, Behaviour};
 use super::call::Param::{Any, Int, Number, Time};
 use super::{Call, constant, value_of};
-use crate::plan::{Expr, FlinkVersion, Func};
+use crate::plan::{Expr, Func};
 use crate::sql::{Checked, Diagnostic};
 use joinlab_core::calendar::{civil, epoch, to_local};
 use joinlab_core::{DAY, DataType, HOUR, MINUTE, SECOND, Value, msg};
@@ -37,7 +37,7 @@ pub fn plan(call: &Call) -> Checked<Option<Expr>> {
         "TIMESTAMPADD" => shift(call.takes(&[Any, Int, Time], &[])?)?,
         "TIMESTAMPDIFF" => distance(call.takes(&[Any, Time, Time], &[])?)?,
         "TO_TIMESTAMP_LTZ"
-            if call.scalars.flink == FlinkVersion::V1_20
+            if !call.scalars.release.has_extended_to_timestamp_ltz
                 || call.args.first().is_none_or(|first| !first.ty.is_text()) =>
         {
             from_epoch(call)?
@@ -182,7 +182,7 @@ fn whole_months(from: i64, to: i64) -> i64 {
 fn from_epoch(call: &Call) -> Checked<Expr> {
     /// The years 0 to 9999, in nanoseconds.
     const VALID: std::ops::Range<i128> = -62_167_219_200_000_000_000..253_402_300_800_000_000_000;
-    let old = call.scalars.flink == FlinkVersion::V1_20;
+    let old = !call.scalars.release.has_extended_to_timestamp_ltz;
     if old { call.takes(&[Number, Int], &[]) } else { call.takes(&[Number], &[Int]) }?;
     let digits = match call.args.get(1).map_or(Some(3), |digits| value_of(digits)?.as_int()) {
         Some(digits @ 0..=9) if !old || digits == 0 || digits == 3 => digits as u8,

@@ -5,8 +5,8 @@ use joinlab_core::text::format_duration;
 use joinlab_core::{Duration, HOUR, SECOND, Side, msg};
 use joinlab_engine::cluster::{Cluster, Database};
 use joinlab_planner::edit::settings::options;
+use joinlab_planner::plan::Join;
 use joinlab_planner::plan::runtime::{LookupMode, MAX_RETRIES};
-use joinlab_planner::plan::{FlinkVersion, Join};
 use joinlab_planner::sql::{Edit, quote_text, walk};
 use joinlab_views::KnobGroup::Lookups;
 use joinlab_views::{SHARE, Scale, TIME, Unit};
@@ -55,7 +55,7 @@ impl Panel<'_> {
         if self.walk.knob("timeout", &mut timeout, scale, msg!("cluster-timeout", table = table)) {
             self.hint(join, &[("timeout", Some(format_duration(timeout.0)))]);
         }
-        self.walk.section(Lookups, self.plan.config.flink != FlinkVersion::V1_20);
+        self.walk.section(Lookups, self.plan.config.release().has_lookup_shuffle);
         let mut shuffle = mode.shuffle;
         if self.walk.switch("shuffle", &mut shuffle, msg!("cluster-shuffle", table = table)) {
             self.hint(join, &[("shuffle", shuffle.then(|| "true".into()))]);

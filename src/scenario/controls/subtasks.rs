@@ -85,7 +85,7 @@ impl Panel<'_> {
         let buffers = Scale(Unit::Count, 1.0, 1e7, true);
         self.walk.knob("buffer_rows", &mut cluster.buffer_rows, buffers, msg!("cluster-buffer-rows"));
 
-        let has_state = self.plan.nodes.iter().any(|node| node.op.state_keys().is_some());
+        let has_state = self.plan.nodes.iter().any(|node| node.state().is_some());
         let mut on_disk = self.runtime.backend == Backend::RocksDb;
         let room = Scale(Unit::Number, 0.001, 1e5, true);
         self.walk.section(Capacity, has_state);

@@ -10,7 +10,7 @@ use joinlab_analysis::diagnosis::{Shares, Spell, chain_name};
 use joinlab_core::{Arg, Message, Moment, msg, roughly, text};
 use joinlab_engine::Engine;
 use joinlab_engine::cluster::{Load, LookupStatus, Status};
-use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source};
 use joinlab_protocol::Figure;
 use joinlab_protocol::cluster::{Chain, Overview, Subtask};
 use joinlab_scenario::run::{ClusterTotals, Run, Sample};
@@ -82,7 +82,7 @@ fn rounded(rate: f64) -> f64 {
 fn node_facts(sound: &Sound, engine: &Engine, node: NodeId, status: &Status) -> Vec<(&'static str, Message)> {
     let (plan, mut facts) = (sound.plan(), Vec::new());
     match plan.nodes[node].op {
-        Op::Source(table) => {
+        PhysicalOp::Source(Source { table }) => {
             let source = status.sources.iter().find(|source| source.table == table && source.backlog > 0);
             facts.extend(
                 source
@@ -96,7 +96,7 @@ fn node_facts(sound: &Sound, engine: &Engine, node: NodeId, status: &Status) -> 
                 (idle > 0).then(|| ("idle", msg!("cluster-fact-idle", partitions = partitions, subtasks = idle))),
             );
         }
-        Op::Sink { .. } if status.uncommitted > 0 => {
+        PhysicalOp::Sink(_) if status.uncommitted > 0 => {
             facts.push(("uncommitted", msg!("cluster-fact-uncommitted", rows = status.uncommitted)));
         }
         _ => {}

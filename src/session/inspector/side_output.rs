@@ -3,7 +3,7 @@
 use super::Inquiry;
 use super::lists::{Outline, clock, headings, line};
 use joinlab_core::{Api, Side, msg};
-use joinlab_planner::plan::{NodeId, Op, Plan};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source};
 use joinlab_protocol::inspector::{Answer, Cell};
 
 pub fn answer(inquiry: Inquiry) -> Answer {
@@ -29,5 +29,9 @@ pub fn answer(inquiry: Inquiry) -> Answer {
 
 /// Only stateless operators stand between a DataStream join and its tables.
 fn source(plan: &Plan, node: NodeId) -> usize {
-    if let Op::Source(table) = plan.nodes[node].op { table } else { source(plan, plan.nodes[node].inputs[0]) }
+    if let PhysicalOp::Source(Source { table }) = plan.nodes[node].op {
+        table
+    } else {
+        source(plan, plan.nodes[node].inputs[0])
+    }
 }

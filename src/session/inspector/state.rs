@@ -6,14 +6,14 @@ use super::{Inquiry, Memo};
 use joinlab_analysis::{dated, describe_answer, describe_watermark};
 use joinlab_core::{Arg, Message, Moment, ProcTime, Side, msg};
 use joinlab_engine::{CacheEntry, StateEntry, Until};
-use joinlab_planner::plan::{Column, Lookup, NodeId, Op, Plan};
+use joinlab_planner::plan::{Column, Lookup, NodeId, Plan, StateContents};
 use joinlab_protocol::inspector::{Answer, Cell, Choice, Line};
 
 #[inline(never)]
 pub fn state(inquiry: Inquiry, memo: &mut Memo<(Moment, NodeId), Vec<StateEntry>>) -> Answer {
     let (engine, plan) = (inquiry.engine, inquiry.engine.plan());
     let stores: Vec<_> = (0..plan.nodes.len()).flat_map(|node| stores(plan, node)).collect();
-    let first_join = stores.iter().position(|store| matches!(plan.nodes[store.node].op, Op::Join(_)));
+    let first_join = stores.iter().position(|store| plan.nodes[store.node].join().is_some());
     let chosen = inquiry.query.choice.filter(|choice| *choice < stores.len()).or(first_join).unwrap_or(0);
     let Some(store) = stores.get(chosen) else { return nothing(msg!("inspector-stateless")) };
     let choice = |(id, store): (usize, &Store)| {
@@ -65,13 +65,14 @@ fn stores(plan: &Plan, id: NodeId) -> Vec<Store<'_>> {
     let node = &plan.nodes[id];
     let input = |side: Side| &plan.nodes[node.inputs[side as usize]].columns[..];
     let only = |columns| vec![Store { node: id, side: Side::Left, name: None, columns }];
-    match &node.op {
-        Op::Join(join) if join.lookup().is_none() => Side::BOTH
-            .map(|side| Store { node: id, side, name: Some(&join.written.names[side]), columns: input(side) })
-            .into(),
-        Op::Aggregate(it) => only(&node.columns[..it.key.len() + it.calls.len()]),
-        Op::Rank(_) | Op::ChangelogNormalize { .. } | Op::SinkMaterializer { .. } => only(input(Side::Left)),
-        _ => Vec::new(),
+    let Some(state) = node.state() else { return Vec::new() };
+    let name = |side: Side| node.join().map(|join| join.written.names[side].as_str());
+    match state.contents {
+        StateContents::JoinInputs => {
+            Side::BOTH.map(|side| Store { node: id, side, name: name(side), columns: input(side) }).into()
+        }
+        StateContents::Accumulators { columns } => only(&node.columns[..columns]),
+        StateContents::RankedRows | StateContents::LatestRows | StateContents::SinkRows => only(input(Side::Left)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Settings that are written as intervals: join bounds, watermark delays and window sizes.
 
 use super::{Kind, Owner, Setting};
-use crate::plan::{Bound, Interval, NodeId, Op, Plan, Strategy, Window, WindowKind};
+use crate::plan::{Bound, Interval, NodeId, Plan, Strategy, Window, WindowKind};
 use crate::sql::ast::{Expr, ExprKind, Literal};
 use crate::sql::{Edit, Span, interval_literal, parse_expression, walk};
 use joinlab_core::{Millis, msg, text};
@@ -147,12 +147,9 @@ pub fn window_sizes(plan: &Plan) -> Vec<Setting<'_>> {
 
 /// The windows that a node assigns or, failing that, those that its inputs' rows carry.
 fn nearest_windows(plan: &Plan, node: NodeId) -> Vec<Window> {
-    match &plan.nodes[node].op {
-        Op::WindowAssign { window, .. } => vec![*window],
-        Op::Aggregate(aggregate) if aggregate.window.is_some_and(|window| !window.attached) => {
-            aggregate.window.iter().map(|window| window.window).collect()
-        }
-        _ => plan.nodes[node].inputs.iter().flat_map(|input| nearest_windows(plan, *input)).collect(),
+    match plan.nodes[node].traits.assigned_window {
+        Some(window) => vec![window],
+        None => plan.nodes[node].inputs.iter().flat_map(|input| nearest_windows(plan, *input)).collect(),
     }
 }
 

@@ -6,9 +6,9 @@ use super::from::ttl_hint;
 use super::names::Names;
 use super::select::position_or_push;
 use super::window::window_columns;
+use crate::plan::logical::{LogicalOp, LogicalRel};
 use crate::plan::properties::duration;
-use crate::plan::rel::Rel;
-use crate::plan::{Aggregate, AggregateCall, AggregateFunction, AggregateWindow, Column, Expr, ExprKind, Op};
+use crate::plan::{Aggregate, AggregateCall, AggregateFunction, AggregateWindow, Column, Expr, ExprKind};
 use crate::sql::ast::{Call, Select};
 use crate::sql::{Checked, Diagnostic, Span, ast};
 use joinlab_core::{DataType, Decimal, msg};
@@ -30,11 +30,11 @@ impl Binder<'_> {
     /// The aggregate with its `HAVING`, and the select list over it. It groups by the `links` too, which end that list.
     pub(super) fn aggregate(
         &self,
-        rel: Rel,
+        rel: LogicalRel,
         names: &Names,
         select: &Select,
         links: &[Expr],
-    ) -> Checked<(Rel, Vec<(String, Expr)>)> {
+    ) -> Checked<(LogicalRel, Vec<(String, Expr)>)> {
         let hinted = ttl_hint(&select.hints, &select.from).map(duration).transpose()?;
         let ttl = hinted.map_or(self.config.state_ttl, |ttl| Some(ttl).filter(|ttl| *ttl > 0));
         let aggregate = Aggregate { key: Vec::new(), calls: Vec::new(), window: None, ttl };
@@ -53,7 +53,11 @@ impl Binder<'_> {
         let keys = aggregate.key.iter().map(|at| input[*at].1.clone());
         let edges = aggregate.window.iter().flat_map(|window| window_columns(&input[window.column].1));
         let columns = keys.chain(results).chain(edges).collect();
-        Ok((Rel::new(Op::Aggregate(aggregate), vec![rel.project(input)], columns, select.span).filter(having), items))
+        Ok((
+            LogicalRel::new(LogicalOp::Aggregate(aggregate), vec![rel.project(input)], columns, select.span)
+                .filter(having),
+            items,
+        ))
     }
 }
 

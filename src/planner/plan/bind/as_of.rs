@@ -2,22 +2,22 @@
 
 use super::names::Names;
 use super::{Binder, Relation, span_of};
+use crate::plan::logical::{JoinForm, LogicalJoin, LogicalOp, LogicalRel};
 use crate::plan::properties::Properties;
-use crate::plan::rel::Rel;
-use crate::plan::{Calc, Column, Feed, Join, JoinType, Lookup, Op, Strategy, Table, TimeAttribute, connector};
+use crate::plan::{Column, Feed, JoinType, Table, TimeAttribute, connector};
 use crate::sql::ast::{TableKind, TableRef};
 use crate::sql::{Checked, Diagnostic, Edit, Span, ast, quote_name};
 use joinlab_core::{Side, TableId, msg};
 
 impl Binder<'_> {
-    /// Sets the join's strategy, and binds its right input.
+    /// Sets the join's form, and binds its right input.
     pub(super) fn as_of(
         &mut self,
-        join: &mut Join,
+        join: &mut LogicalJoin,
         left: &Names,
         right: &TableRef,
         time: &ast::Expr,
-    ) -> Checked<(Rel, Names)> {
+    ) -> Checked<(LogicalRel, Names)> {
         let column = self.expr(time, left)?.as_column();
         let Some((column, clock)) = column.and_then(|column| Some((column, left.columns[column].time?))) else {
             return Err(use_column(not_a_time_attribute(time.span), left, TimeAttribute::Proctime));
@@ -39,17 +39,17 @@ impl Binder<'_> {
             self.tables[table].feed = Feed::Database;
         }
         let (rel, names) = self.table_body(right, &[])?;
-        join.strategy = match clock {
-            TimeAttribute::Proctime => Strategy::Lookup(self.lookup(&rel, right).map_err(|error| {
+        join.form = match clock {
+            TimeAttribute::Proctime => self.lookup(&rel, right).map_err(|error| {
                 if error.span == right.span {
                     use_column(Box::new(Diagnostic { span: time.span, ..*error }), left, TimeAttribute::Rowtime)
                 } else {
                     error
                 }
-            })?),
+            })?,
             TimeAttribute::Rowtime => {
                 let name = &join.written.names[Side::Right];
-                Strategy::Temporal {
+                JoinForm::Temporal {
                     times: [column, version_time(&left.columns[column], &rel, name, time.span, left)?],
                 }
             }
@@ -57,17 +57,16 @@ impl Binder<'_> {
         Ok((rel, names))
     }
 
-    /// The lookup's `calc` is filled in once filters and projections have been pushed down to the table.
-    fn lookup(&self, rel: &Rel, written: &TableRef) -> Checked<Lookup> {
-        let source = if let Op::Calc(_) = rel.op { &rel.inputs[0] } else { rel };
+    fn lookup(&self, rel: &LogicalRel, written: &TableRef) -> Checked<JoinForm> {
+        let source = if let LogicalOp::Calc(_) = rel.op { &rel.inputs[0] } else { rel };
         let table = match source.op {
-            Op::Source(table) if self.tables[table].feed == Feed::Database => table,
+            LogicalOp::Scan(table) if self.tables[table].feed == Feed::Database => table,
             _ => {
                 let flink = "Processing-time temporal join is not supported yet.";
                 return Err(Diagnostic::rejected(written.span, msg!("plan-proctime-temporal"), flink));
             }
         };
-        let is_filtered = matches!(&rel.op, Op::Calc(calc) if calc.filter.is_some());
+        let is_filtered = matches!(&rel.op, LogicalOp::Calc(calc) if calc.filter.is_some());
         if is_filtered || self.tables[table].watermark.is_some() {
             return Err(self.not_a_lookup(rel, table, is_filtered, written));
         }
@@ -75,12 +74,11 @@ impl Binder<'_> {
         if let TableKind::Named(_, hints) = &written.kind {
             options.extend(hints.iter().filter(|hint| hint.name == "OPTIONS").flat_map(|hint| hint.options.clone()));
         }
-        let (calc, cache) = (Calc { filter: None, select: Vec::new() }, connector::lookup_cache(Properties(&options))?);
-        Ok(Lookup { table, constants: Vec::new(), calc, columns: Vec::new(), cache, options })
+        Ok(JoinForm::Lookup { table, cache: connector::lookup_cache(Properties(&options))?, options })
     }
 
     /// Flink looks for the table under one projection at most. Failing that it tries a temporal join, and fails there.
-    fn not_a_lookup(&self, rel: &Rel, table: TableId, is_filtered: bool, written: &TableRef) -> Box<Diagnostic> {
+    fn not_a_lookup(&self, rel: &LogicalRel, table: TableId, is_filtered: bool, written: &TableRef) -> Box<Diagnostic> {
         let (Table { name, primary_key, .. }, picks) = (&self.tables[table], rel.columns.iter());
         let is_selected = |at: &usize| picks.clone().any(|it| matches!(&it.sources[..], [it] if it.column == *at));
         let flink = match !primary_key.is_empty() && primary_key.iter().all(is_selected) {
@@ -101,7 +99,7 @@ pub fn not_a_time_attribute(span: Span) -> Box<Diagnostic> {
     Diagnostic::rejected(span, msg!("plan-as-of-plain-time"), flink)
 }
 
-fn version_time(probe: &Column, versions: &Rel, name: &str, span: Span, left: &Names) -> Checked<usize> {
+fn version_time(probe: &Column, versions: &LogicalRel, name: &str, span: Span, left: &Names) -> Checked<usize> {
     let Some(time) = versions.columns.iter().position(|column| column.time == Some(TimeAttribute::Rowtime)) else {
         let flink = "Event-Time Temporal Table Join requires both primary key and row time attribute in versioned table, but no row time attribute can be found.";
         let error = Diagnostic::rejected(span, msg!("plan-versions-without-time", table = name), flink);

@@ -5,8 +5,8 @@ use super::names::Names;
 use super::select::aggregates;
 use super::subquery::{conjuncts, membership};
 use super::{Binder, within_limit};
-use crate::plan::rel::Rel;
-use crate::plan::{AggregateFunction, Comparison, Expr, ExprKind, FlinkVersion, Func, Join, JoinType, Op, Strategy};
+use crate::plan::logical::{LogicalJoin, LogicalOp, LogicalRel};
+use crate::plan::{AggregateFunction, Comparison, Expr, ExprKind, Func, JoinType};
 use crate::scalar;
 use crate::sql::ast::{Query, QueryBody, Select, TableKind, TableRef};
 use crate::sql::{Checked, Diagnostic, ast};
@@ -14,14 +14,14 @@ use joinlab_core::{DataType, Value, msg};
 
 /// A subquery's rows, and over the outer and inner columns together, its select list and its links to the outer row.
 pub struct Inner {
-    pub rel: Rel,
+    pub rel: LogicalRel,
     pub items: Vec<Expr>,
     pub links: Vec<Expr>,
 }
 
 /// A subquery up to its `WHERE`.
 struct Filtered {
-    rel: Rel,
+    rel: LogicalRel,
     own: Names,
     /// The outer query's names, and then its own.
     both: Names,
@@ -33,8 +33,8 @@ fn plain_select(query: &Query) -> Option<&Select> {
 }
 
 /// Whether the rows have been through a `FOR SYSTEM_TIME AS OF`, after which Flink handles subqueries another way.
-pub fn is_after_as_of(rel: &Rel) -> bool {
-    rel.any(&|rel| matches!(&rel.op, Op::Join(join) if !matches!(join.strategy, Strategy::Regular(_))))
+pub fn is_after_as_of(rel: &LogicalRel) -> bool {
+    rel.any(&|rel| matches!(&rel.op, LogicalOp::Join(join) if !join.is_plain()))
 }
 
 impl Binder<'_> {
@@ -51,7 +51,8 @@ impl Binder<'_> {
 
     fn rows(&mut self, query: &Query, outer: &Names) -> Checked<Inner> {
         let width = outer.columns.len();
-        let columns = |rel: &Rel| rel.identity().into_iter().map(|(expr, _)| expr.remap(|at| at + width)).collect();
+        let columns =
+            |rel: &LogicalRel| rel.identity().into_iter().map(|(expr, _)| expr.remap(|at| at + width)).collect();
         let Some(select) = plain_select(query) else {
             let rel = self.query(query)?;
             return Ok(Inner { items: columns(&rel), rel, links: Vec::new() });
@@ -105,7 +106,7 @@ impl Binder<'_> {
         let is_grouped =
             |key: &Expr| select.group_by.iter().any(|group| self.expr(group, own).is_ok_and(|group| group == *key));
         match &select.having {
-            Some(having) if self.config.flink == FlinkVersion::V1_20 && !keys.iter().all(is_grouped) => {
+            Some(having) if !self.config.release().decorrelates_having && !keys.iter().all(is_grouped) => {
                 Err(Diagnostic::beyond_limit(having.span, msg!("plan-correlated-having")))
             }
             _ => Ok(()),
@@ -117,7 +118,7 @@ impl Binder<'_> {
     }
 
     /// A join with no condition yet, that stands for a subquery of `select`.
-    pub(super) fn subquery_join(&self, kind: JoinType, select: &Select, query: &Query) -> Checked<Join> {
+    pub(super) fn subquery_join(&self, kind: JoinType, select: &Select, query: &Query) -> Checked<LogicalJoin> {
         let (written, span) = (TableKind::Subquery(Box::new(query.clone())), query.span);
         let written = TableRef { kind: written, alias: None, columns: Vec::new(), as_of: None, span };
         let mut join = self.new_join(kind, [&select.from, &written], span, &[])?;
@@ -128,22 +129,23 @@ impl Binder<'_> {
     /// Gives each subquery that `expr` uses as a value a left join, and notes in `names` where that value is.
     pub(super) fn join_values(
         &mut self,
-        mut rel: Rel,
+        mut rel: LogicalRel,
         names: &mut Names,
         expr: &ast::Expr,
         select: &Select,
-    ) -> Checked<Rel> {
+    ) -> Checked<LogicalRel> {
         for part in expr.parts() {
             let ast::ExprKind::Subquery(query) = &part.kind else { continue };
             let Inner { rel: groups, mut items, links } =
                 self.within(names, |binder| binder.value(query, names, is_after_as_of(&rel)))?;
             let is_selected = !select.filter.as_ref().is_some_and(|filter| filter.span.contains(part.span));
-            if self.config.flink == FlinkVersion::V1_20 && is_selected && !links.is_empty() {
+            if !self.config.release().selects_correlated_subqueries && is_selected && !links.is_empty() {
                 let flink = "correlation variable is not found: $cor0";
                 return Err(Diagnostic::rejected(part.span, msg!("plan-selected-subquery-version"), flink));
             }
-            let join = Join { condition: Expr::all(links), ..self.subquery_join(JoinType::Left, select, query)? };
-            rel = within_limit(Rel::join(join, rel, groups, query.span))?;
+            let join =
+                LogicalJoin { condition: Expr::all(links), ..self.subquery_join(JoinType::Left, select, query)? };
+            rel = within_limit(LogicalRel::join(join, rel, groups, query.span))?;
             names.columns.clone_from(&rel.columns);
             names.subqueries.extend(items.pop().map(|value| (part.span, value)));
         }
@@ -164,8 +166,7 @@ impl Binder<'_> {
         let (rel, items) = self.aggregate(rel, &own, select, &keys)?;
         let mut items: Vec<_> = items.into_iter().map(|(_, expr)| expr.remap(|at| at + width)).collect();
         let links = self.relink(outer_keys, items.split_off(1))?;
-        let counts =
-            matches!(&rel.op, Op::Aggregate(it) if it.calls.iter().any(|it| it.function == AggregateFunction::Count));
+        let counts = matches!(&rel.op, LogicalOp::Aggregate(it) if it.calls.iter().any(|it| it.function == AggregateFunction::Count));
         match (items[0].as_column(), links.is_empty()) {
             (None, uncorrelated) if uncorrelated || counts => return Err(refusal()),
             // An outer row with no group has counted nothing.

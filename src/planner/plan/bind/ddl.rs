@@ -2,10 +2,11 @@
 
 use super::names::Names;
 use super::{Binder, texts};
+use crate::plan::logical::{LogicalOp, LogicalRel};
 use crate::plan::optimize::simplify;
 use crate::plan::properties::Properties;
-use crate::plan::rel::{Rel, named};
-use crate::plan::{Column, Expr, ExprKind, Feed, Func, Op, SourceColumn, Table, TimeAttribute, Watermark, connector};
+use crate::plan::rel::named;
+use crate::plan::{Column, Expr, ExprKind, Func, SourceColumn, Table, TimeAttribute, Watermark, connector};
 use crate::sql::ast::{ColumnKind, CreateTable, Ident, WatermarkDef};
 use crate::sql::{Checked, Diagnostic, Span};
 use joinlab_core::{DataType, RowId, TableId, Value, msg};
@@ -129,14 +130,10 @@ impl Binder<'_> {
     }
 
     /// The table's declared columns.
-    pub(super) fn scan(&self, id: TableId, span: Span) -> Checked<Rel> {
+    pub(super) fn scan(&self, id: TableId, span: Span) -> Checked<LogicalRel> {
         let table = &self.tables[id];
         connector::check_key(table, span)?;
-        let mut rel = Rel::new(Op::Source(id), Vec::new(), table.stored.clone(), span);
-        let repeats = self.config.set().is("table.exec.source.cdc-events-duplicate", "true");
-        if !table.primary_key.is_empty() && (table.feed == Feed::Upsert || (table.feed == Feed::Changelog && repeats)) {
-            rel = rel.under(Op::ChangelogNormalize { key: table.primary_key.clone(), filter: None });
-        }
+        let rel = LogicalRel::new(LogicalOp::Scan(id), Vec::new(), table.stored.clone(), span);
         Ok(rel.project(table.declared.iter().map(|(column, expr)| (expr.clone(), column.clone())).collect()))
     }
 }

@@ -2,16 +2,16 @@
 
 use super::names::{Names, rename};
 use super::{Binder, Relation, texts, within_limit};
+use crate::plan::logical::{JoinForm, LogicalJoin, LogicalRel};
 use crate::plan::properties::{Properties, duration};
-use crate::plan::rel::Rel;
-use crate::plan::{Expr, Join, JoinType, Regular, Strategy, Written};
+use crate::plan::{Expr, JoinType, Written};
 use crate::sql::ast::{Hint, Ident, JoinConstraint, JoinKind, Property, TableKind, TableRef};
 use crate::sql::{Checked, Diagnostic, Span, ast};
-use joinlab_core::{Api, Side, TableId, msg};
+use joinlab_core::{Side, TableId, msg};
 
 impl Binder<'_> {
     /// `hints` are those of the enclosing `SELECT`.
-    pub(super) fn table_ref(&mut self, table: &TableRef, hints: &[Hint]) -> Checked<(Rel, Names)> {
+    pub(super) fn table_ref(&mut self, table: &TableRef, hints: &[Hint]) -> Checked<(LogicalRel, Names)> {
         if let Some(time) = &table.as_of {
             let flink = "Temporal table can only be used in temporal join and only supports 'FOR SYSTEM_TIME AS OF' left table's time attribute field.";
             return Err(Diagnostic::rejected(time.span, msg!("plan-as-of-misplaced"), flink));
@@ -19,7 +19,7 @@ impl Binder<'_> {
         self.table_body(table, hints)
     }
 
-    pub(super) fn table_body(&mut self, table: &TableRef, hints: &[Hint]) -> Checked<(Rel, Names)> {
+    pub(super) fn table_body(&mut self, table: &TableRef, hints: &[Hint]) -> Checked<(LogicalRel, Names)> {
         let (rel, name) = match &table.kind {
             TableKind::Join(join) if table.alias.is_none() => return self.join(join, hints, table.span),
             TableKind::Join(join) => (self.join(join, hints, table.span)?.0, Vec::new()),
@@ -48,7 +48,7 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn join(&mut self, written: &ast::Join, hints: &[Hint], span: Span) -> Checked<(Rel, Names)> {
+    fn join(&mut self, written: &ast::Join, hints: &[Hint], span: Span) -> Checked<(LogicalRel, Names)> {
         let kind = match written.kind {
             JoinKind::Inner => JoinType::Inner,
             JoinKind::Left => JoinType::Left,
@@ -88,35 +88,31 @@ impl Binder<'_> {
             names.visible.insert(position.min(names.visible.len()), (name.text.clone(), merged));
         }
         join.condition = Expr::all(conditions);
-        let rel = within_limit(Rel::join(join, left, right, span))?;
+        let rel = within_limit(LogicalRel::join(join, left, right, span))?;
         names.columns.clone_from(&rel.columns);
         Ok((rel, names))
     }
 
-    /// A regular join with no condition yet.
+    /// A plain join with no condition yet.
     pub(super) fn new_join(
         &self,
         kind: JoinType,
         inputs: [&TableRef; 2],
         keyword: Span,
         hints: &[Hint],
-    ) -> Checked<Join> {
-        let mut regular = Regular { ttl: [self.config.state_ttl; 2], ..Regular::default() };
+    ) -> Checked<LogicalJoin> {
+        let mut ttl = [self.config.state_ttl; 2];
+        let mut ttl_hints = [None; 2];
         for side in Side::BOTH {
             if let Some(hint) = ttl_hint(hints, inputs[side]) {
-                regular.ttl[side] = Some(duration(hint)?).filter(|ttl| *ttl > 0);
-                regular.ttl_hints[side] = Some(hint.value_span);
+                ttl[side] = Some(duration(hint)?).filter(|ttl| *ttl > 0);
+                ttl_hints[side] = Some(hint.value_span);
             }
         }
-        Ok(Join {
+        Ok(LogicalJoin {
             kind,
-            keys: Default::default(),
-            null_safe: Vec::new(),
             condition: None,
-            strategy: Strategy::Regular(regular),
-            api: Api::Sql,
-            allowed_lateness: 0,
-            reason: msg!("plan-reason-regular"),
+            form: JoinForm::Plain { ttl, ttl_hints },
             written: Written {
                 kind,
                 names: inputs.map(|input| self.display_name(input)),

@@ -3,7 +3,8 @@
 use super::names::Names;
 use super::select::refuse_bare_null;
 use super::{Binder, span_of};
-use crate::plan::rel::{Rel, named};
+use crate::plan::logical::LogicalRel;
+use crate::plan::rel::named;
 use crate::plan::{Column, Expr, connector};
 use crate::scalar;
 use crate::sql::ast::{ColumnDef, ColumnKind, CreateTable, Ident, Insert, OnConflict, Statement, StatementKind};
@@ -23,7 +24,7 @@ pub struct Target {
 }
 
 /// The columns of the table that `CREATE TABLE … AS` makes for a query.
-fn definitions(query: &Rel, span: Span) -> Vec<ColumnDef> {
+fn definitions(query: &LogicalRel, span: Span) -> Vec<ColumnDef> {
     let define = |column: &Column| ColumnDef {
         name: Ident { text: column.name.clone(), span },
         kind: ColumnKind::Physical { ty: column.ty.clone(), not_null: !column.nullable },
@@ -32,7 +33,7 @@ fn definitions(query: &Rel, span: Span) -> Vec<ColumnDef> {
 }
 
 impl Binder<'_> {
-    pub fn insert(&mut self, insert: &Insert) -> Checked<(Rel, Target)> {
+    pub fn insert(&mut self, insert: &Insert) -> Checked<(LogicalRel, Target)> {
         let (span, query) = (span_of(&insert.table), self.query_with_nulls(&insert.query)?);
         if let Some(table) = &insert.creates {
             refuse_bare_null(&query, &|_| None)?;

@@ -17,7 +17,7 @@ pub use insert::Target;
 pub use select::{position_or_push, rank_needs_order};
 pub use window::{not_a_time_attribute as window_needs_time_attribute, window_columns};
 
-use super::rel::Rel;
+use super::logical::LogicalRel;
 use super::{Config, Options, Table};
 use crate::scalar::Scalars;
 use crate::sql::ast::{CreateTable, Ident, Query, Statement, StatementKind};
@@ -47,7 +47,7 @@ pub struct Binder<'a> {
 enum Relation {
     Table(TableId),
     /// A view that JoinLab cannot simulate is in nobody's way until a query reads it.
-    View(Box<Checked<Rel>>),
+    View(Box<Checked<LogicalRel>>),
 }
 
 impl<'a> Binder<'a> {
@@ -143,7 +143,7 @@ impl<'a> Binder<'a> {
     }
 }
 
-fn within_limit(rel: Rel) -> Checked<Rel> {
+fn within_limit(rel: LogicalRel) -> Checked<LogicalRel> {
     if rel.size() > MAX_OPERATORS {
         return Err(Diagnostic::unsupported(rel.span, msg!("plan-limit-operators", limit = MAX_OPERATORS)));
     }

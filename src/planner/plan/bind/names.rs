@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{same_name, span_of, texts};
-use crate::plan::rel::{Rel, named};
+use crate::plan::logical::LogicalRel;
+use crate::plan::rel::named;
 use crate::plan::{Column, Expr};
 use crate::sql::ast::Ident;
 use crate::sql::{Checked, Diagnostic, Edit, Span, quote_name};
@@ -141,7 +142,7 @@ pub fn suggest<'a>(
 }
 
 /// Applies the column list of `AS t (a, b)` or `CREATE VIEW v (a, b)`.
-pub fn rename(rel: Rel, names: &[Ident]) -> Checked<Rel> {
+pub fn rename(rel: LogicalRel, names: &[Ident]) -> Checked<LogicalRel> {
     if names.is_empty() {
         return Ok(rel);
     }

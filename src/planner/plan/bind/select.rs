@@ -4,22 +4,23 @@ use super::expr::{Claim, aggregate_function, has_call};
 use super::from::check_hints;
 use super::names::Names;
 use super::{Binder, within_limit};
-use crate::plan::rel::{Rel, named, null};
-use crate::plan::{Aggregate, Column, Expr, ExprKind, FlinkVersion, Op, Rank, RankStrategy, SortColumn};
+use crate::plan::logical::{LogicalOp, LogicalRank, LogicalRel};
+use crate::plan::rel::{named, null};
+use crate::plan::{Aggregate, Column, Expr, ExprKind, SortColumn};
 use crate::scalar;
 use crate::sql::ast::{Ident, Over, Query, QueryBody, Select, SelectItem};
 use crate::sql::{Checked, Diagnostic, Span, ast};
 use joinlab_core::{DataType, msg};
 
 impl Binder<'_> {
-    pub fn query(&mut self, query: &Query) -> Checked<Rel> {
+    pub fn query(&mut self, query: &Query) -> Checked<LogicalRel> {
         let rel = self.query_with_nulls(query)?;
         refuse_bare_null(&rel, &|_| None)?;
         Ok(rel)
     }
 
     /// The caller refuses a bare `NULL` in the select list, because it knows which type to suggest.
-    pub(super) fn query_with_nulls(&mut self, query: &Query) -> Checked<Rel> {
+    pub(super) fn query_with_nulls(&mut self, query: &Query) -> Checked<LogicalRel> {
         let outside = self.ctes.len();
         let ctes = query.with.iter().try_for_each(|cte| {
             let view = self.view(&cte.columns, &cte.query)?;
@@ -41,7 +42,7 @@ impl Binder<'_> {
         within_limit(rel?)
     }
 
-    fn select(&mut self, select: &Select) -> Checked<Rel> {
+    fn select(&mut self, select: &Select) -> Checked<LogicalRel> {
         check_hints(&select.hints, &select.from)?;
         let (mut rel, mut names) = self.table_ref(&select.from, &select.hints)?;
         if let Some(filter) = &select.filter {
@@ -57,9 +58,15 @@ impl Binder<'_> {
     }
 
     /// The clauses after `WHERE`. The `links` of a correlated subquery come out as further columns.
-    pub(super) fn select_list(&self, rel: Rel, names: &Names, select: &Select, links: &[Expr]) -> Checked<Rel> {
+    pub(super) fn select_list(
+        &self,
+        rel: LogicalRel,
+        names: &Names,
+        select: &Select,
+        links: &[Expr],
+    ) -> Checked<LogicalRel> {
         let (rel, items) = match (aggregates(select), &select.qualify) {
-            (_, Some(qualify)) if self.config.flink == FlinkVersion::V1_20 => {
+            (_, Some(qualify)) if !self.config.release().has_qualify => {
                 let flink = "SQL parse failed. Encountered";
                 return Err(Diagnostic::rejected(qualify.span, msg!("plan-qualify-version"), flink));
             }
@@ -115,11 +122,11 @@ impl Binder<'_> {
     /// The select list of a query without aggregates. A `ROW_NUMBER()` in it puts a rank under it.
     fn numbered(
         &self,
-        rel: Rel,
+        rel: LogicalRel,
         names: &Names,
         select: &Select,
         links: &[Expr],
-    ) -> Checked<(Rel, Vec<(String, Expr)>)> {
+    ) -> Checked<(LogicalRel, Vec<(String, Expr)>)> {
         let mut rank = None;
         let mut input = rel.identity();
         let mut claim = |call: &ast::Call, span| {
@@ -148,17 +155,20 @@ impl Binder<'_> {
             let keys = rank.partition.iter().copied().chain(rank.order.iter().map(|key| key.column));
             let exprs = items.iter().map(|(_, expr)| expr).chain(&qualify);
             let read: Vec<_> = exprs.flat_map(Expr::columns).chain(keys).collect();
-            let unread = input.iter_mut().enumerate().filter(|(at, _)| !read.contains(at));
-            unread.for_each(|(_, item)| *item = null(&item.1));
+            for (at, item) in input.iter_mut().enumerate() {
+                if !read.contains(&at) {
+                    *item = null(&item.1);
+                }
+            }
         }
         let input = rel.project(input);
         let number =
             Column { name: "w0$o0".into(), ty: DataType::BigInt, nullable: false, time: None, sources: Vec::new() };
         let columns = input.columns.iter().cloned().chain([number]).collect();
-        Ok((Rel::new(Op::Rank(rank), vec![input], columns, span).filter(qualify), items))
+        Ok((LogicalRel::new(LogicalOp::Rank(rank), vec![input], columns, span).filter(qualify), items))
     }
 
-    fn rank(&self, over: &Over, names: &Names, input: &mut Vec<(Expr, Column)>) -> Checked<Rank> {
+    fn rank(&self, over: &Over, names: &Names, input: &mut Vec<(Expr, Column)>) -> Checked<LogicalRank> {
         let mut column = |expr| Ok(position_or_push(input, self.expr(expr, names)?, &names.columns));
         let partition = over.partition_by.iter().map(&mut column).collect::<Checked<_>>()?;
         let order = over.order_by.iter().map(|key| {
@@ -166,15 +176,15 @@ impl Binder<'_> {
             let nulls_first = key.nulls_first.unwrap_or(!key.descending);
             Ok(SortColumn { column: column(&key.expr)?, descending: key.descending, nulls_first })
         });
-        Ok(Rank { partition, order: order.collect::<Checked<_>>()?, strategy: RankStrategy::Top1, is_equality: false })
+        Ok(LogicalRank { partition, order: order.collect::<Checked<_>>()?, limit: None })
     }
 
-    pub(super) fn distinct(&self, rel: Rel) -> Rel {
+    pub(super) fn distinct(&self, rel: LogicalRel) -> LogicalRel {
         let key = (0..rel.columns.len()).collect();
-        rel.under(Op::Aggregate(Aggregate { key, calls: Vec::new(), window: None, ttl: self.config.state_ttl }))
+        rel.under(LogicalOp::Aggregate(Aggregate { key, calls: Vec::new(), window: None, ttl: self.config.state_ttl }))
     }
 
-    fn union(&self, inputs: [Rel; 2], span: Span) -> Checked<Rel> {
+    fn union(&self, inputs: [LogicalRel; 2], span: Span) -> Checked<LogicalRel> {
         let [left, right] = [&inputs[0].columns, &inputs[1].columns];
         if left.len() != right.len() {
             let cause = msg!("plan-column-count", given = right.len(), needed = left.len());
@@ -197,11 +207,11 @@ impl Binder<'_> {
             let select = (0..columns.len()).map(|at| self.convert(&input, at, &columns[at])).collect::<Checked<_>>()?;
             branches.push(input.project(select));
         }
-        Ok(Rel::new(Op::Union, branches, columns, span))
+        Ok(LogicalRel::new(LogicalOp::Union, branches, columns, span))
     }
 
     /// A column under another's name and type. Strings are neither padded nor cut.
-    pub(super) fn convert(&self, input: &Rel, at: usize, to: &Column) -> Checked<(Expr, Column)> {
+    pub(super) fn convert(&self, input: &LogicalRel, at: usize, to: &Column) -> Checked<(Expr, Column)> {
         let mut expr = Expr::column(at, &input.columns);
         if expr.ty != to.ty && !(expr.ty.is_text() && to.ty.is_text()) {
             expr = self.scalars.cast(expr, &to.ty, false, input.span)?;
@@ -212,14 +222,13 @@ impl Binder<'_> {
 }
 
 /// Flink gives no type to a `NULL` in a select list, not even that of the column that it `fills`.
-pub fn refuse_bare_null<'a>(rel: &Rel, fills: &dyn Fn(usize) -> Option<&'a Column>) -> Checked<()> {
+pub fn refuse_bare_null<'a>(rel: &LogicalRel, fills: &dyn Fn(usize) -> Option<&'a Column>) -> Checked<()> {
     let Some(at) = rel.columns.iter().position(|column| column.ty == DataType::Null) else { return Ok(()) };
-    let null = match &rel.op {
-        Op::Calc(calc) => &calc.select[at],
-        _ => return rel.inputs.iter().try_for_each(|input| refuse_bare_null(input, &|_| None)),
+    let LogicalOp::Calc(calc) = &rel.op else {
+        return rel.inputs.iter().try_for_each(|input| refuse_bare_null(input, &|_| None));
     };
     let ty = fills(at).map(|column| &column.ty).filter(|ty| **ty != DataType::Null);
-    Err(scalar::bare_null(null, ty.unwrap_or(&DataType::STRING)))
+    Err(scalar::bare_null(&calc.select[at], ty.unwrap_or(&DataType::STRING)))
 }
 
 pub fn rank_needs_order(span: Span) -> Box<Diagnostic> {

@@ -3,8 +3,9 @@
 use super::correlated::{Inner, is_after_as_of};
 use super::names::Names;
 use super::{Binder, within_limit};
-use crate::plan::rel::{Rel, named};
-use crate::plan::{Expr, ExprKind, Func, Join, JoinType};
+use crate::plan::logical::{LogicalJoin, LogicalRel};
+use crate::plan::rel::named;
+use crate::plan::{Expr, ExprKind, Func, JoinType};
 use crate::sql::ast::{Query, Select};
 use crate::sql::{Checked, Diagnostic, ast};
 use joinlab_core::msg;
@@ -19,11 +20,11 @@ pub struct Membership<'a> {
 impl Binder<'_> {
     pub(super) fn where_clause(
         &mut self,
-        mut rel: Rel,
+        mut rel: LogicalRel,
         names: &Names,
         filter: &ast::Expr,
         select: &Select,
-    ) -> Checked<Rel> {
+    ) -> Checked<LogicalRel> {
         let mut conditions = Vec::new();
         for conjunct in conjuncts(filter) {
             match membership(conjunct, false) {
@@ -34,7 +35,13 @@ impl Binder<'_> {
         Ok(rel.filter(conditions))
     }
 
-    pub(super) fn semi_join(&mut self, outer: Rel, names: &Names, test: &Membership, select: &Select) -> Checked<Rel> {
+    pub(super) fn semi_join(
+        &mut self,
+        outer: LogicalRel,
+        names: &Names,
+        test: &Membership,
+        select: &Select,
+    ) -> Checked<LogicalRel> {
         let span = test.query.span;
         let Inner { rel, items, mut links } = self.inner(test.query, names)?;
         if !test.values.is_empty() && test.values.len() != items.len() {
@@ -66,19 +73,19 @@ impl Binder<'_> {
             return Err(Diagnostic::unsupported(span, msg!("plan-construct-uncorrelated-exists")));
         }
         let kind = if test.negated { JoinType::Anti } else { JoinType::Semi };
-        let join = Join { condition: Expr::all(links), ..self.subquery_join(kind, select, test.query)? };
-        within_limit(Rel::join(join, outer, rel, span))
+        let join = LogicalJoin { condition: Expr::all(links), ..self.subquery_join(kind, select, test.query)? };
+        within_limit(LogicalRel::join(join, outer, rel, span))
     }
 
     /// `IN` as an inner join with the subquery's distinct values.
     fn join_distinct(
         &self,
-        outer: Rel,
+        outer: LogicalRel,
         names: &Names,
         inner: Inner,
         test: &Membership,
         select: &Select,
-    ) -> Checked<Rel> {
+    ) -> Checked<LogicalRel> {
         let (width, kept) = (outer.columns.len(), outer.identity());
         let item = |item: &Expr| {
             let item = item.remap(|at| at - width);
@@ -92,8 +99,8 @@ impl Binder<'_> {
         let keys = test.values.iter().zip(values.identity());
         let links = keys.map(|(value, (key, _))| self.equal(self.expr(value, names)?, key.remap(|at| at + width)));
         let condition = Expr::all(links.collect::<Checked<Vec<_>>>()?);
-        let join = Join { condition, ..self.subquery_join(JoinType::Inner, select, test.query)? };
-        within_limit(Rel::join(join, outer, values, test.query.span).project(kept))
+        let join = LogicalJoin { condition, ..self.subquery_join(JoinType::Inner, select, test.query)? };
+        within_limit(LogicalRel::join(join, outer, values, test.query.span).project(kept))
     }
 }
 

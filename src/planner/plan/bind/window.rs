@@ -2,26 +2,26 @@
 
 use super::Binder;
 use super::names::Names;
+use crate::plan::logical::{LogicalOp, LogicalRel};
 use crate::plan::optimize::simplify;
 use crate::plan::properties::MAX_DURATION;
-use crate::plan::rel::Rel;
-use crate::plan::{Column, Op, TimeAttribute, Window, WindowKind};
+use crate::plan::{Column, TimeAttribute, Window, WindowAssign, WindowKind};
 use crate::sql::ast::WindowCall;
 use crate::sql::{Checked, Diagnostic, Span, ast};
 use joinlab_core::{DataType, Value, msg};
 
 impl Binder<'_> {
-    pub(super) fn window_function(&mut self, call: &WindowCall, span: Span) -> Checked<Rel> {
+    pub(super) fn window_function(&mut self, call: &WindowCall, span: Span) -> Checked<LogicalRel> {
         let (input, names) = self.table_ref(&call.input, &[])?;
         let time = names.column(&call.time)?.columns()[0];
         let window = self.window(&call.name, &input.columns[time], &call.args, span)?;
-        let whole = matches!(window.kind, WindowKind::Hop { slide: unit } | WindowKind::Cumulate { step: unit } if window.size % unit != 0);
-        if whole && call.name == "CUMULATE" {
+        let is_uneven = matches!(window.kind, WindowKind::Hop { slide: unit } | WindowKind::Cumulate { step: unit } if window.size % unit != 0);
+        if is_uneven && call.name == "CUMULATE" {
             let flink = "CUMULATE table function based aggregate requires maxSize must be an integral multiple of step";
             return Err(Diagnostic::rejected(window.size_span, msg!("plan-window-multiple"), flink));
         }
         let columns = input.columns.iter().cloned().chain(window_columns(&input.columns[time])).collect();
-        Ok(Rel::new(Op::WindowAssign { window, time }, vec![input], columns, span))
+        Ok(LogicalRel::new(LogicalOp::WindowAssign(WindowAssign { window, time }), vec![input], columns, span))
     }
 
     /// `args` are the slide or step if there is one, the size, and perhaps an offset.

@@ -1,12 +1,13 @@
 //! What Flink's planner guesses a tree to cost, when it has no statistics. Two of its rules apply only if they save.
 
-use super::push_down::key_pair;
+use super::join_keys::key_pair;
 use super::unique::{Columns, is_unique, split};
-use crate::plan::rel::Rel;
-use crate::plan::{Comparison, Expr, ExprKind, Func, Join, JoinType, Op, Table};
+use crate::plan::logical::{LogicalJoin, LogicalOp, LogicalRel};
+use crate::plan::{Comparison, Expr, ExprKind, Func, JoinType, Table};
 use joinlab_core::Side;
 
 const TABLE_ROWS: f64 = 1e8;
+/// The share of rows that pass an equality.
 const EQUAL: f64 = 0.15;
 
 #[derive(Clone, Copy)]
@@ -18,31 +19,31 @@ pub struct Estimate {
     pub cpu: f64,
 }
 
-pub fn estimate(rel: &Rel, tables: &[Table]) -> Estimate {
+pub fn estimate(rel: &LogicalRel, tables: &[Table]) -> Estimate {
     let inputs: Vec<_> = rel.inputs.iter().map(|input| estimate(input, tables)).collect();
     let sum = |part: fn(&Estimate) -> f64| inputs.iter().map(part).sum::<f64>();
     let (rows, cpu) = (sum(|it| it.rows), sum(|it| it.cpu));
     let filtered = |kept: f64| Estimate { rows: rows * kept, share: inputs[0].share * kept, cpu };
     match &rel.op {
-        Op::Source(_) => Estimate { rows: TABLE_ROWS, share: 1.0, cpu },
-        Op::Calc(calc) => filtered(calc.filter.as_ref().map_or(1.0, selectivity)),
-        // It is still a filter on the row number.
-        Op::Rank(rank) => filtered(if rank.is_equality { EQUAL } else { 0.5 }),
-        Op::Union => Estimate { rows, share: rows / sum(|it| it.rows / it.share), cpu },
-        Op::Aggregate(aggregate) => {
+        LogicalOp::Scan(_) => Estimate { rows: TABLE_ROWS, share: 1.0, cpu },
+        LogicalOp::Calc(calc) => filtered(calc.filter.as_ref().map_or(1.0, selectivity)),
+        // At this stage Flink still has the limit as a filter on the row number.
+        LogicalOp::Rank(rank) => filtered(rank.limit.as_ref().map_or(1.0, |limit| selectivity(&limit.condition))),
+        LogicalOp::Union => Estimate { rows, share: rows / sum(|it| it.rows / it.share), cpu },
+        LogicalOp::Aggregate(aggregate) => {
             let (keys, calls) = (aggregate.key.len() as f64, aggregate.calls.len() as f64);
             let groups = (rows * (1.0 - libm::exp(-0.1 * keys))).max(1.0);
             Estimate { rows: groups, cpu: cpu + rows * (1.1 * keys + calls), ..inputs[0] }
         }
-        Op::Join(join) => {
+        LogicalOp::Join(join) => {
             let share = inputs[0].share * if join.kind.is_filter() { 1.0 } else { inputs[1].share };
             Estimate { rows: joined_rows(join, &rel.inputs, [inputs[0], inputs[1]], tables), share, cpu: cpu + rows }
         }
-        _ => inputs[0],
+        LogicalOp::WindowAssign(_) => inputs[0],
     }
 }
 
-fn joined_rows(join: &Join, inputs: &[Rel], [left, right]: [Estimate; 2], tables: &[Table]) -> f64 {
+fn joined_rows(join: &LogicalJoin, inputs: &[LogicalRel], [left, right]: [Estimate; 2], tables: &[Table]) -> f64 {
     let width = inputs[0].columns.len();
     let conditions = join.condition.iter().cloned().flat_map(Expr::conjuncts);
     let (keys, rest): (Vec<_>, Vec<_>) = conditions.partition(|condition| key_pair(condition, width).is_some());
@@ -51,8 +52,10 @@ fn joined_rows(join: &Join, inputs: &[Rel], [left, right]: [Estimate; 2], tables
     match join.kind {
         JoinType::Semi => return left.rows * with_partner,
         JoinType::Anti => return left.rows * if with_partner == 1.0 { 0.1 } else { 1.0 - with_partner },
-        _ if keys.is_empty() => return left.rows * right.rows * passing,
-        _ => {}
+        JoinType::Inner | JoinType::Left | JoinType::Right | JoinType::Full => {}
+    }
+    if keys.is_empty() {
+        return left.rows * right.rows * passing;
     }
     let columns = keys.iter().flat_map(|key| key_pair(key, width)).flatten().filter_map(|key| key.as_column());
     let columns = split(&columns.collect(), width);
@@ -68,21 +71,25 @@ fn joined_rows(join: &Join, inputs: &[Rel], [left, right]: [Estimate; 2], tables
 }
 
 /// `None` if Flink cannot tell, as when it knows of no key at all.
-fn uniqueness(rel: &Rel, columns: &Columns, tables: &[Table]) -> Option<bool> {
+fn uniqueness(rel: &LogicalRel, columns: &Columns, tables: &[Table]) -> Option<bool> {
     let has_key = is_unique(rel, &(0..rel.columns.len()).collect(), tables);
     (has_key || may_be_padded(rel, columns)).then(|| is_unique(rel, columns, tables))
 }
 
-fn may_be_padded(rel: &Rel, columns: &Columns) -> bool {
+fn may_be_padded(rel: &LogicalRel, columns: &Columns) -> bool {
     match &rel.op {
-        Op::Calc(calc) => {
+        LogicalOp::Calc(calc) => {
             may_be_padded(&rel.inputs[0], &columns.iter().filter_map(|at| calc.select[*at].as_column()).collect())
         }
-        Op::Join(join) => {
+        LogicalOp::Join(join) => {
             let parts = split(columns, rel.inputs[0].columns.len());
             Side::BOTH.into_iter().any(|side| join.kind.preserves(side.other()) && !parts[side].is_empty())
         }
-        _ => false,
+        LogicalOp::Scan(_)
+        | LogicalOp::WindowAssign(_)
+        | LogicalOp::Rank(_)
+        | LogicalOp::Aggregate(_)
+        | LogicalOp::Union => false,
     }
 }
 

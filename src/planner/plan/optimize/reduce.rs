@@ -3,98 +3,125 @@
 //! After `WHERE id = 2` a join on `id` has no key any more, and its other input is filtered by that constant instead.
 
 use super::facts::{Facts, operands_not_null};
+use super::join_keys::with_common_type;
 use super::simplify;
-use crate::plan::rel::Rel;
-use crate::plan::{Column, Comparison, Config, Expr, ExprKind, Func, JoinType, Op, Strategy};
-use crate::scalar;
+use crate::plan::logical::{LogicalJoin, LogicalOp, LogicalRel};
+use crate::plan::{Column, Comparison, Config, Expr, ExprKind, Func, JoinType, Rule};
 use joinlab_core::{Side, Value};
 
-/// Each rule goes through the whole tree before the next. A projection, once reduced, can hide that a column is constant.
-#[derive(Clone, Copy, PartialEq)]
-enum Rule {
-    Filters,
-    Projections,
-    Joins,
-}
-
-pub fn reduce(rel: &mut Rel, config: &Config) {
-    for rule in [Rule::Filters, Rule::Projections, Rule::Joins] {
-        visit(rel, rule, config);
+/// Each rule goes through the whole tree before the next, because a reduced projection can hide that a column is constant.
+pub fn reduce(rel: &mut LogicalRel, config: &Config) {
+    for rule in [Rule::ReduceFilters, Rule::ReduceProjections, Rule::ReduceJoinConditions] {
+        if config.applies(rule) {
+            visit(rel, rule, config);
+        }
     }
 }
 
-/// Returns what is known of the tree's rows.
-fn visit(rel: &mut Rel, rule: Rule, config: &Config) -> Facts {
+/// Applies the rule, and returns what is known of the tree's rows. Every pass keeps the filters reduced.
+fn visit(rel: &mut LogicalRel, rule: Rule, config: &Config) -> Facts {
     let mut below: Vec<_> = rel.inputs.iter_mut().map(|input| visit(input, rule, config)).collect();
     let columns: Vec<_> = rel.inputs.iter().flat_map(|input| input.columns.iter().cloned()).collect();
     match &mut rel.op {
-        Op::Calc(calc) => {
+        LogicalOp::Calc(calc) => {
             let mut facts = below.remove(0);
-            let conditions = reduce_condition(calc.filter.take(), &facts, &columns, config);
+            let conditions = if config.applies(Rule::ReduceFilters) {
+                reduce_condition(calc.filter.take(), &facts, &columns, config)
+            } else {
+                calc.filter.take().map_or(Vec::new(), Expr::conjuncts)
+            };
             calc.filter = Expr::all(conditions.clone());
             facts.0.extend(conditions.into_iter().filter(Expr::is_deterministic));
-            for expr in calc.select.iter_mut().filter(|_| rule == Rule::Projections) {
-                *expr = simplify(&facts.with_constants(expr, &columns), &columns, config);
+            if rule == Rule::ReduceProjections {
+                for expr in &mut calc.select {
+                    *expr = simplify(&facts.with_constants(expr, &columns), &columns, config);
+                }
             }
             facts.projected(&calc.select, &rel.columns)
         }
-        Op::Join(join) => {
+        LogicalOp::Join(join) => {
             let width = rel.inputs[0].columns.len();
             let right = below.remove(1).0.iter().map(|fact| fact.remap(|at| at + width)).collect();
-            let inputs = [below.remove(0).0, right];
-            // A temporal join cannot do without its key.
-            let usable = if matches!(join.strategy, Strategy::Temporal { .. }) { Vec::new() } else { inputs.concat() };
-            // Calcite judges a column's nullability by the join's output. A lookup's condition starts out as a filter.
-            let padded = if join.kind.is_filter() || join.lookup().is_some() { &columns } else { &rel.columns };
-            let conditions = if rule != Rule::Joins {
-                join.condition.clone().map_or(Vec::new(), Expr::conjuncts)
+            let input_facts = [below.remove(0).0, right];
+            let conditions = if rule == Rule::ReduceJoinConditions {
+                reduce_join_condition(join, &input_facts, &columns, &rel.columns, config)
             } else {
-                let condition = join.condition.take().map(|condition| plain_equalities(&condition, padded));
-                reduce_condition(condition, &Facts(usable), &columns, config)
+                join.condition.clone().map_or(Vec::new(), Expr::conjuncts)
             };
-            // A comparison with NULL is never true, and takes the keys and bounds with it. Any other kind of join then
-            // loses a whole input.
-            let with_null = |it: &&Expr| {
-                it.as_comparison().is_some() && it.args().iter().any(|arg| arg.as_literal().is_some_and(Value::is_null))
-            };
-            let never = conditions.iter().find(with_null).filter(|_| join.kind == JoinType::Full);
-            join.condition = never.cloned().or_else(|| Expr::all(conditions.clone()));
-            let reaches_output = |side: Side| match side {
-                Side::Right if join.kind.is_filter() => false,
-                _ => !join.kind.preserves(side.other()),
-            };
-            if rule == Rule::Filters
-                && join.kind == JoinType::Inner
-                && matches!(join.strategy, Strategy::Temporal { .. })
-            {
+            set_condition(join, &conditions);
+            if rule == Rule::ReduceFilters && join.kind == JoinType::Inner && join.is_temporal() {
                 return Facts::default();
             }
-            let own = conditions.iter().filter(|it| join.kind == JoinType::Inner && it.is_deterministic());
-            let passed = Side::BOTH.into_iter().zip(inputs).filter(|(side, _)| reaches_output(*side));
-            Facts(passed.flat_map(|(_, facts)| facts).chain(own.flat_map(of_join_condition)).collect())
+            join_facts(join.kind, input_facts, &conditions)
         }
-        Op::Aggregate(aggregate) if aggregate.window.is_none() => below[0]
-            .projected(&aggregate.key.iter().map(|at| Expr::column(*at, &columns)).collect::<Vec<_>>(), &rel.columns),
-        Op::Union => Facts(below[0].0.iter().filter(|fact| below[1].0.contains(fact)).cloned().collect()),
-        Op::Rank(rank) => {
-            let varies =
-                |at: usize| below[0].with_constants(&Expr::column(at, &columns), &columns).as_column().is_some();
+        LogicalOp::Aggregate(aggregate) if aggregate.window.is_none() => {
+            let key: Vec<_> = aggregate.key.iter().map(|at| Expr::column(*at, &columns)).collect();
+            below[0].projected(&key, &rel.columns)
+        }
+        LogicalOp::Union => Facts(below[0].0.iter().filter(|fact| below[1].0.contains(fact)).cloned().collect()),
+        LogicalOp::Rank(rank) => {
+            let facts = below.remove(0);
+            let varies = |at: usize| facts.with_constants(&Expr::column(at, &columns), &columns).as_column().is_some();
             rank.order.retain(|key| varies(key.column));
-            below.remove(0)
+            facts
         }
-        _ => Facts::default(),
+        LogicalOp::Scan(_) | LogicalOp::WindowAssign(_) | LogicalOp::Aggregate(_) => Facts::default(),
     }
+}
+
+fn reduce_join_condition(
+    join: &LogicalJoin,
+    input_facts: &[Vec<Expr>; 2],
+    input_columns: &[Column],
+    output_columns: &[Column],
+    config: &Config,
+) -> Vec<Expr> {
+    // A temporal join cannot do without its key.
+    let facts = if join.is_temporal() { Vec::new() } else { input_facts.concat() };
+    // Calcite judges a column's nullability by the join's output. A lookup's condition starts out as a filter.
+    let judged_by = if join.kind.is_filter() || join.is_lookup() { input_columns } else { output_columns };
+    let condition = join.condition.as_ref().map(|condition| plain_equalities(condition, judged_by));
+    reduce_condition(condition, &Facts(facts), input_columns, config)
+}
+
+/// A comparison with NULL is never true. In a full join it replaces the whole condition, with its keys and bounds.
+fn set_condition(join: &mut LogicalJoin, conditions: &[Expr]) {
+    let compares_with_null = |condition: &&Expr| {
+        condition.as_comparison().is_some()
+            && condition.args().iter().any(|arg| arg.as_literal().is_some_and(Value::is_null))
+    };
+    join.condition = match conditions.iter().find(compares_with_null) {
+        Some(never_true) if join.kind == JoinType::Full => Some(never_true.clone()),
+        _ => Expr::all(conditions.to_vec()),
+    };
+}
+
+/// What is known of a join's rows: the facts of each input that is never padded, and an inner join's condition.
+fn join_facts(kind: JoinType, input_facts: [Vec<Expr>; 2], conditions: &[Expr]) -> Facts {
+    let mut facts = Vec::new();
+    for (side, input) in Side::BOTH.into_iter().zip(input_facts) {
+        let is_emitted = side == Side::Left || !kind.is_filter();
+        if is_emitted && !kind.preserves(side.other()) {
+            facts.extend(input);
+        }
+    }
+    if kind == JoinType::Inner {
+        facts.extend(conditions.iter().filter(|it| it.is_deterministic()).flat_map(of_join_condition));
+    }
+    Facts(facts)
 }
 
 /// `a IS NOT DISTINCT FROM b` is `a = b` if either is never NULL.
 fn plain_equalities(condition: &Expr, columns: &[Column]) -> Expr {
-    let plain = |conjunct: Expr| match conjunct.kind {
-        ExprKind::Call(Func::IsNotDistinct, args) if args.iter().any(|arg| !arg.is_nullable(columns)) => {
-            Expr { kind: ExprKind::Call(Func::Compare(Comparison::Equal), args), ..conjunct }
+    let mut conjuncts = condition.clone().conjuncts();
+    for conjunct in &mut conjuncts {
+        if let ExprKind::Call(func @ Func::IsNotDistinct, args) = &mut conjunct.kind
+            && args.iter().any(|arg| !arg.is_nullable(columns))
+        {
+            *func = Func::Compare(Comparison::Equal);
         }
-        kind => Expr { kind, ..conjunct },
-    };
-    Expr::all(condition.clone().conjuncts().into_iter().map(plain)).unwrap_or_else(|| condition.clone())
+    }
+    Expr::all(conjuncts).unwrap_or_else(|| condition.clone())
 }
 
 /// A key that is computed has a column of its own, which a projection hides again. Only "not NULL" outlives that.
@@ -166,17 +193,4 @@ fn null_safe_equality(terms: &[Expr]) -> Option<Expr> {
         let spelled_out = uncast && nulls.len() == 2 && nulls.contains(&is_null(a)) && nulls.contains(&is_null(b));
         spelled_out.then(|| Expr::test(Func::IsNotDistinct, equality.args().to_vec()))
     })
-}
-
-/// An equality as Flink's `JoinConditionTypeCoerceRule` leaves it: the narrower operand is cast to the other's type.
-pub fn with_common_type(condition: &Expr) -> Expr {
-    let ExprKind::Call(func @ Func::Compare(Comparison::Equal), args) = &condition.kind else {
-        return condition.clone();
-    };
-    let Some(common) = scalar::common_type(&[args[0].ty.clone(), args[1].ty.clone()]) else { return condition.clone() };
-    let widened = |arg: &Expr| match arg.ty == common {
-        true => arg.clone(),
-        false => Expr { kind: ExprKind::Call(Func::Cast, vec![arg.clone()]), ty: common.clone(), span: arg.span },
-    };
-    Expr { kind: ExprKind::Call(func.clone(), args.iter().map(widened).collect()), ..condition.clone() }
 }

@@ -1,114 +1,156 @@
-//! The rewrites that depend on which columns are read. Most take out a join or an aggregate that cannot change the
+//! The rules that depend on which columns are read. Most take out a join or an aggregate that cannot change the
 //! result, though it would change the changelog and keep state.
 
+use super::aggregate_first::aggregate_before_join;
 use super::semi_first::semi_join_first;
-use super::transpose::group_first;
 use super::unique::{Columns, has_one_partner, is_unique, split};
-use crate::plan::rel::{Rel, null};
-use crate::plan::{Aggregate, AggregateFunction, Expr, ExprKind, FlinkVersion, Func, Op, Strategy, Table, Written};
+use crate::plan::logical::{JoinForm, LogicalJoin, LogicalOp, LogicalRel};
+use crate::plan::rel::null;
+use crate::plan::{Aggregate, AggregateFunction, Config, Expr, ExprKind, Func, Rule, Table, Written};
 use joinlab_core::{Side, Value};
 
 pub struct Remover<'a> {
     pub tables: &'a [Table],
-    /// Flink 1.20 removes no join.
-    pub flink: FlinkVersion,
-    /// The joins that have gone.
-    pub joins: Vec<Written>,
+    pub config: &'a Config,
+    pub removed_joins: &'a mut Vec<Written>,
 }
 
-/// What the operators above make of one's rows.
-#[derive(Default)]
-struct Use {
+/// How the operators above use an operator's rows.
+struct Usage {
     columns: Columns,
-    /// Only whether a row is there, not how often.
+    /// Whether only a row's presence matters, and not how often it occurs.
     as_set: bool,
 }
 
-impl Use {
+impl Usage {
     fn of(columns: impl IntoIterator<Item = usize>) -> Self {
-        Self { columns: columns.into_iter().collect(), ..Self::default() }
+        Self { columns: columns.into_iter().collect(), as_set: false }
+    }
+
+    /// The positions of the aggregate's calls that are read.
+    fn calls(&self, aggregate: &Aggregate) -> Vec<usize> {
+        (0..aggregate.calls.len()).filter(|call| self.columns.contains(&(aggregate.key.len() + call))).collect()
+    }
+
+    /// How the operator uses each of its inputs, given that it is itself used like this.
+    fn of_inputs(&self, rel: &LogicalRel) -> Vec<Self> {
+        match &rel.op {
+            LogicalOp::Calc(calc) => {
+                let read = || self.columns.iter().map(|at| &calc.select[*at]);
+                let as_set = self.as_set && calc.filter.is_none() && read().all(|expr| expr.as_column().is_some());
+                vec![Self { as_set, ..Self::of(read().chain(&calc.filter).flat_map(Expr::columns)) }]
+            }
+            LogicalOp::Aggregate(aggregate) if aggregate.window.is_none() => {
+                let calls: Vec<_> = self.calls(aggregate).into_iter().map(|at| &aggregate.calls[at]).collect();
+                let columns = calls.iter().flat_map(|call| call.args.iter().chain(&call.filter)).chain(&aggregate.key);
+                vec![Self { as_set: calls.iter().all(|call| call.distinct), ..Self::of(columns.copied()) }]
+            }
+            LogicalOp::Join(join) => {
+                let read = join.condition.iter().flat_map(Expr::columns).chain(self.columns.clone()).collect();
+                let mut read = split(&read, rel.inputs[0].columns.len());
+                if let JoinForm::Temporal { times } = join.form {
+                    for side in Side::BOTH {
+                        read[side].insert(times[side]);
+                    }
+                }
+                read.map(Self::of).into()
+            }
+            LogicalOp::Union => rel.inputs.iter().map(|_| Self::of(self.columns.clone())).collect(),
+            LogicalOp::Scan(_) | LogicalOp::WindowAssign(_) | LogicalOp::Rank(_) | LogicalOp::Aggregate(_) => {
+                rel.inputs.iter().map(|input| Self::of(0..input.columns.len())).collect()
+            }
+        }
     }
 }
 
 impl Remover<'_> {
     /// The tree has the same columns afterwards, but those that nothing reads may be NULL.
-    pub fn run(&mut self, rel: Rel) -> Rel {
-        let all = Use::of(0..rel.columns.len());
+    pub fn run(&mut self, rel: LogicalRel) -> LogicalRel {
+        let all = Usage::of(0..rel.columns.len());
         self.visit(rel, all)
     }
 
-    fn visit(&mut self, mut rel: Rel, used: Use) -> Rel {
-        let below = match &rel.op {
-            Op::Calc(calc) => {
-                let read = || used.columns.iter().map(|at| &calc.select[*at]);
-                let as_set = used.as_set && calc.filter.is_none() && read().all(|expr| expr.as_column().is_some());
-                vec![Use { as_set, ..Use::of(read().chain(&calc.filter).flat_map(Expr::columns)) }]
+    fn visit(&mut self, mut rel: LogicalRel, usage: Usage) -> LogicalRel {
+        if let Some(replacement) = self.replacement(&rel, &usage) {
+            return self.visit(replacement, usage);
+        }
+        let below = usage.of_inputs(&rel);
+        rel.inputs = rel.inputs.into_iter().zip(below).map(|(input, usage)| self.visit(input, usage)).collect();
+        if self.config.applies(Rule::SemiJoinFirst)
+            && let Some(reordered) = semi_join_first(&rel, &usage.columns, self.tables)
+        {
+            return reordered;
+        }
+        rel
+    }
+
+    /// What the first rule that fits puts in this operator's place.
+    fn replacement(&mut self, rel: &LogicalRel, usage: &Usage) -> Option<LogicalRel> {
+        if let LogicalOp::Aggregate(aggregate) = &rel.op
+            && aggregate.window.is_none()
+        {
+            let read = usage.calls(aggregate);
+            if self.config.applies(Rule::RemoveAggregate)
+                && let Some(projection) = remove_aggregate(rel, aggregate, &read, self.tables)
+            {
+                return Some(projection);
             }
-            Op::Aggregate(aggregate) if aggregate.window.is_none() => {
-                let is_read = |at: usize| used.columns.contains(&(aggregate.key.len() + at));
-                let read: Vec<_> = (0..aggregate.calls.len()).filter(|at| is_read(*at)).collect();
-                let calls: Vec<_> = read.iter().map(|at| &aggregate.calls[*at]).collect();
-                let input = &rel.inputs[0];
-                let has_single_rows = is_unique(input, &aggregate.key.iter().copied().collect(), self.tables);
-                if has_single_rows && let Some(select) = of_single_rows(aggregate, is_read, input) {
-                    let select = select.into_iter().zip(rel.columns).collect();
-                    return self.visit(rel.inputs.remove(0).project(select), used);
-                }
-                if let Some(grouped) = group_first(&rel, &read, self.tables) {
-                    return self.visit(grouped, used);
-                }
-                let columns = calls.iter().flat_map(|call| call.args.iter().chain(&call.filter)).chain(&aggregate.key);
-                vec![Use { as_set: calls.iter().all(|call| call.distinct), ..Use::of(columns.copied()) }]
+            if self.config.applies(Rule::AggregateBeforeJoin) {
+                return aggregate_before_join(rel, &read, self.tables);
             }
-            Op::Join(join) => {
-                let width = rel.inputs[0].columns.len();
-                let is_idle = |side: &Side| {
-                    let only_pads = join.kind.preserves(side.other()) && !join.kind.preserves(*side);
-                    only_pads
-                        && split(&used.columns, width)[*side].is_empty()
-                        && (used.as_set || has_one_partner(join, &rel.inputs, *side, self.tables))
-                };
-                if let Some(idle) = Side::BOTH.into_iter().find(is_idle).filter(|_| self.flink != FlinkVersion::V1_20) {
-                    self.joins.push(join.written.clone());
-                    // Below an aggregate, nothing narrows the other input again.
-                    if !has_one_partner(join, &rel.inputs, idle, self.tables) {
-                        let compared = split(&join.condition.iter().flat_map(Expr::columns).collect(), width);
-                        rel.inputs[idle.other() as usize].carry(compared[idle.other()].clone());
-                    }
-                    return self.visit(without(rel, idle), used);
-                }
-                let read = join.condition.iter().flat_map(Expr::columns).chain(used.columns.clone()).collect();
-                let mut read = split(&read, width);
-                if let Strategy::Temporal { times } = join.strategy {
-                    read.iter_mut().zip(times).for_each(|(read, time)| read.extend([time]));
-                }
-                read.map(Use::of).into()
-            }
-            Op::Union => rel.inputs.iter().map(|_| Use::of(used.columns.clone())).collect(),
-            _ => rel.inputs.iter().map(|input| Use::of(0..input.columns.len())).collect(),
-        };
-        rel.inputs = rel.inputs.into_iter().zip(below).map(|(input, used)| self.visit(input, used)).collect();
-        semi_join_first(&rel, &used.columns, self.tables).unwrap_or(rel)
+        }
+        if let LogicalOp::Join(join) = &rel.op
+            && self.config.applies(Rule::RemoveOuterJoin)
+            && self.config.release().removes_unused_joins
+            && let Some(kept) = remove_outer_join(rel, join, usage, self.tables)
+        {
+            self.removed_joins.push(join.written.clone());
+            return Some(kept);
+        }
+        None
     }
 }
 
 /// `FlinkAggregateRemoveRule`: the sum, least or greatest of one row is that row's value.
-fn of_single_rows(aggregate: &Aggregate, is_read: impl Fn(usize) -> bool, input: &Rel) -> Option<Vec<Expr>> {
+fn remove_aggregate(rel: &LogicalRel, aggregate: &Aggregate, read: &[usize], tables: &[Table]) -> Option<LogicalRel> {
     use AggregateFunction::{Max, Min, Sum};
-    let results = aggregate.calls.iter().enumerate().map(|(at, call)| {
-        let kind = match call.function {
-            _ if !is_read(at) => ExprKind::Literal(Value::Null),
-            Sum | Min | Max if call.filter.is_none() => ExprKind::Call(Func::Cast, vec![input.pick(call.args[0]).0]),
-            _ => return None,
+    let input = &rel.inputs[0];
+    if !is_unique(input, &aggregate.key.iter().copied().collect(), tables) {
+        return None;
+    }
+    let mut select: Vec<_> = aggregate.key.iter().map(|at| input.pick(*at).0).collect();
+    for (at, call) in aggregate.calls.iter().enumerate() {
+        let kind = if !read.contains(&at) {
+            ExprKind::Literal(Value::Null)
+        } else if matches!(call.function, Sum | Min | Max) && call.filter.is_none() {
+            ExprKind::Call(Func::Cast, vec![input.pick(call.args[0]).0])
+        } else {
+            return None;
         };
-        Some(Expr { kind, ty: call.ty.clone(), span: input.span })
-    });
-    aggregate.key.iter().map(|at| Some(input.pick(*at).0)).chain(results).collect()
+        select.push(Expr { kind, ty: call.ty.clone(), span: input.span });
+    }
+    Some(input.clone().project(select.into_iter().zip(rel.columns.clone()).collect()))
 }
 
 /// Calcite's `ProjectJoinRemoveRule` and `AggregateJoinRemoveRule`: an outer join's preserved input, with no join.
-fn without(mut join: Rel, idle: Side) -> Rel {
-    let kept = join.inputs.remove(idle.other() as usize);
-    let select = idle.arrange::<Vec<_>>(join.inputs[0].columns.iter().map(null).collect(), kept.identity()).concat();
-    kept.project(select)
+fn remove_outer_join(rel: &LogicalRel, join: &LogicalJoin, usage: &Usage, tables: &[Table]) -> Option<LogicalRel> {
+    let width = rel.inputs[0].columns.len();
+    let unused =
+        Side::BOTH.into_iter().find(|side| join.kind.preserves(side.other()) && !join.kind.preserves(*side))?;
+    if !split(&usage.columns, width)[unused].is_empty() {
+        return None;
+    }
+    let can_repeat_rows = !has_one_partner(join, &rel.inputs, unused, tables);
+    if can_repeat_rows && !usage.as_set {
+        return None;
+    }
+    let mut kept = rel.inputs[unused.other() as usize].clone();
+    if can_repeat_rows {
+        // Flink removes such a join below an aggregate, and does not narrow the other input again afterwards.
+        let compared = split(&join.condition.iter().flat_map(Expr::columns).collect(), width);
+        kept.carry(compared[unused.other()].clone());
+    }
+    let nulls = rel.inputs[unused as usize].columns.iter().map(null).collect();
+    let select = unused.arrange::<Vec<_>>(nulls, kept.identity()).concat();
+    Some(kept.project(select))
 }

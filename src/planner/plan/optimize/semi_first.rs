@@ -3,21 +3,18 @@
 
 use super::cost::estimate;
 use super::unique::{Columns, split};
-use crate::plan::rel::Rel;
-use crate::plan::{Expr, JoinType, Op, Strategy, Table};
+use crate::plan::logical::{LogicalOp, LogicalRel};
+use crate::plan::{Expr, JoinType, Table};
 use joinlab_core::Side;
 
 /// `used` are the columns that are read above. Each step down is judged alone, since equivalent trees
 /// share one estimate of their rows.
-pub fn semi_join_first(rel: &Rel, used: &Columns, tables: &[Table]) -> Option<Rel> {
-    let (Op::Join(semi), [rows, subquery]) = (&rel.op, &rel.inputs[..]) else { return None };
-    let (select, joined) = match &rows.op {
-        Op::Calc(calc) if calc.filter.is_none() => (calc.select.clone(), &rows.inputs[0]),
-        _ => (rows.identity().into_iter().map(|(expr, _)| expr).collect(), rows),
-    };
-    let Op::Join(join) = &joined.op else { return None };
+pub fn semi_join_first(rel: &LogicalRel, used: &Columns, tables: &[Table]) -> Option<LogicalRel> {
+    let (LogicalOp::Join(semi), [rows, subquery]) = (&rel.op, &rel.inputs[..]) else { return None };
+    let (select, joined) = rows.below_projection();
+    let LogicalOp::Join(join) = &joined.op else { return None };
     let (width, left_width) = (rows.columns.len(), joined.inputs[0].columns.len());
-    if !semi.kind.is_filter() || join.kind != JoinType::Inner || !matches!(join.strategy, Strategy::Regular(_)) {
+    if !semi.kind.is_filter() || join.kind != JoinType::Inner || !join.is_plain() {
         return None;
     }
     let condition = semi.condition.as_ref().filter(|condition| !condition.reads_only(0..width))?;
@@ -36,7 +33,7 @@ pub fn semi_join_first(rel: &Rel, used: &Columns, tables: &[Table]) -> Option<Re
         None => at - width + input.columns.len(),
     }));
     let mut joined = joined.clone();
-    joined.inputs[side as usize] = Rel::join(*semi, input.clone(), subquery.clone(), rel.span);
+    joined.inputs[side as usize] = LogicalRel::join(*semi, input.clone(), subquery.clone(), rel.span);
     if estimate(&joined, tables).cpu >= estimate(rel, tables).cpu {
         return None;
     }

@@ -1,17 +1,20 @@
 //! Splits a join's condition into keys and the rest, and picks the operator.
 
 use super::Planner;
+use super::as_of::lookup_of;
 use super::bounds::Bounds;
-use super::time::{materialize, read_clock};
-use super::windows::{END, START, edges};
+use super::time::{materialize_all, read_clock};
 use crate::plan::bind::position_or_push;
-use crate::plan::rel::Rel;
+use crate::plan::logical::{JoinForm, LogicalJoin};
+use crate::plan::operators::{PhysicalRel, WindowEdges};
+use crate::plan::rel::join_columns;
 use crate::plan::{
-    Column, Comparison, Expr, ExprKind, Func, Join, NearMiss, NearMissCause, Op, Strategy, TimeAttribute,
+    Column, Comparison, Expr, ExprKind, Func, Join, JoinType, NearMiss, NearMissCause, PhysicalOp, Regular, Strategy,
+    TimeAttribute,
 };
 use crate::scalar;
 use crate::sql::{Checked, Diagnostic, Span};
-use joinlab_core::{Arg, Message, Side, msg};
+use joinlab_core::{Api, Arg, Message, Side, msg};
 
 /// An equality between an expression over each input.
 pub struct Key {
@@ -25,7 +28,7 @@ pub struct Key {
 /// A join taken apart.
 pub struct Parts {
     pub join: Join,
-    pub inputs: [Rel; 2],
+    pub inputs: [PhysicalRel; 2],
     pub keys: Vec<Key>,
     /// Over both inputs.
     pub rest: Vec<Expr>,
@@ -33,23 +36,32 @@ pub struct Parts {
 }
 
 impl Planner<'_> {
-    pub(super) fn join(&self, rel: Rel) -> Checked<Rel> {
-        let (Op::Join(mut join), Ok(inputs)) = (rel.op, <[Rel; 2]>::try_from(rel.inputs)) else {
-            unreachable!("two inputs")
-        };
-        let (columns, width) = ([&inputs[0].columns[..], &inputs[1].columns[..]].concat(), inputs[0].columns.len());
-        let mut conditions = join.condition.take().map_or(Vec::new(), Expr::conjuncts);
-        let bounds = Bounds { columns: &columns, width };
-        if let Strategy::Regular(regular) = &mut join.strategy {
-            let clean_up = self.config.set().duration("table.exec.interval-join.min-cleanup-interval")?.unwrap_or(0);
-            let interval = if join.kind.is_filter() { None } else { bounds.extract(&mut conditions, clean_up)? };
-            match interval {
-                Some(interval) => join.strategy = Strategy::Interval(interval),
-                None if join.kind.is_filter() => {}
-                None => regular.near_miss = bounds.near_miss(&conditions, self.tables),
+    pub(super) fn join(&self, logical: LogicalJoin, inputs: [PhysicalRel; 2], span: Span) -> Checked<PhysicalRel> {
+        let columns = [&inputs[0].columns[..], &inputs[1].columns[..]].concat();
+        let width = inputs[0].columns.len();
+        let mut conditions = logical.condition.map_or(Vec::new(), Expr::conjuncts);
+        let strategy = match logical.form {
+            JoinForm::Plain { ttl, ttl_hints } => {
+                let regular = Regular { ttl, ttl_hints, ..Regular::default() };
+                self.interval_or_regular(regular, logical.kind, &mut conditions, &Bounds { columns: &columns, width })?
             }
-        }
-        let mut parts = Parts { join: *join, inputs, keys: Vec::new(), rest: Vec::new(), span: rel.span };
+            JoinForm::Temporal { times } => Strategy::Temporal { times },
+            JoinForm::Lookup { table, cache, options } => {
+                Strategy::Lookup(lookup_of(table, cache, options, &inputs[Side::Right]))
+            }
+        };
+        let join = Join {
+            kind: logical.kind,
+            keys: [Vec::new(), Vec::new()],
+            null_safe: Vec::new(),
+            condition: None,
+            strategy,
+            api: Api::Sql,
+            allowed_lateness: 0,
+            reason: msg!("plan-reason-regular"),
+            written: logical.written,
+        };
+        let mut parts = Parts { join, inputs, keys: Vec::new(), rest: Vec::new(), span };
         for condition in conditions {
             match self.key(&condition, width, &parts.join.strategy)? {
                 Some(key) => parts.keys.push(key),
@@ -61,21 +73,42 @@ impl Planner<'_> {
             Strategy::Lookup(_) => return self.lookup_join(parts),
             Strategy::Temporal { .. } => return self.temporal_join(parts),
             Strategy::Regular(_) => try_window(&mut parts)?,
-            _ => {}
+            Strategy::Interval(_) | Strategy::Window { .. } => {}
         }
         if let Strategy::Regular(_) = parts.join.strategy {
             // Its output is not in time order, so no time attribute survives it.
-            parts.inputs = parts.inputs.map(|input| materialize(input, |_, _| true));
+            parts.inputs = parts.inputs.map(materialize_all);
         }
         Ok(parts.assemble())
     }
 
+    /// An interval join takes its two bounds out of the conditions. A semi or anti join is never one.
+    fn interval_or_regular(
+        &self,
+        regular: Regular,
+        kind: JoinType,
+        conditions: &mut Vec<Expr>,
+        bounds: &Bounds,
+    ) -> Checked<Strategy> {
+        let min_cleanup_interval =
+            self.context.config.set().duration("table.exec.interval-join.min-cleanup-interval")?;
+        if kind.is_filter() {
+            return Ok(Strategy::Regular(regular));
+        }
+        Ok(match bounds.extract(conditions, min_cleanup_interval.unwrap_or(0))? {
+            Some(interval) => Strategy::Interval(interval),
+            None => {
+                Strategy::Regular(Regular { near_miss: bounds.near_miss(conditions, self.context.tables), ..regular })
+            }
+        })
+    }
+
     fn key(&self, condition: &Expr, width: usize, strategy: &Strategy) -> Checked<Option<Key>> {
-        let (null_safe, args) = match &condition.kind {
-            ExprKind::Call(Func::Compare(Comparison::Equal), args) => (false, args),
-            ExprKind::Call(Func::IsNotDistinct, args) => (true, args),
-            _ => return Ok(None),
+        let ExprKind::Call(func @ (Func::Compare(Comparison::Equal) | Func::IsNotDistinct), args) = &condition.kind
+        else {
+            return Ok(None);
         };
+        let null_safe = *func == Func::IsNotDistinct;
         let within = |expr: &Expr, range| !expr.columns().is_empty() && expr.reads_only(range);
         let first = Side::BOTH.into_iter().find(|first| {
             let [left, right] = first.arrange(&args[0], &args[1]);
@@ -106,16 +139,15 @@ impl Planner<'_> {
 
 impl Parts {
     /// The join, with projections under it that compute its keys and one over it that hides them again.
-    pub fn assemble(mut self) -> Rel {
+    pub fn assemble(mut self) -> PhysicalRel {
         let widths = [self.inputs[0].columns.len(), self.inputs[1].columns.len()];
         let mut selects = [self.inputs[0].identity(), self.inputs[1].identity()];
         let mut computed =
             |side: Side, expr: Expr| position_or_push(&mut selects[side], expr, &self.inputs[side].columns);
         for key in self.keys {
-            Side::BOTH
-                .into_iter()
-                .zip(key.exprs)
-                .for_each(|(side, expr)| self.join.keys[side].push(computed(side, expr)));
+            for (side, expr) in Side::BOTH.into_iter().zip(key.exprs) {
+                self.join.keys[side].push(computed(side, expr));
+            }
             self.join.null_safe.push(key.null_safe);
         }
         let test = sole_test(&self.join, &self.rest, widths[0]).map(|(side, test)| (side, computed(side, test)));
@@ -130,7 +162,9 @@ impl Parts {
         self.join.reason = reason(&self.join);
         let visible = widths[0] + if self.join.kind.is_filter() { 0 } else { widths[1] };
         let ([left, right], [left_select, right_select]) = (self.inputs, selects);
-        let rel = Rel::join(self.join, left.project(left_select), right.project(right_select), self.span);
+        let inputs = vec![left.project(left_select), right.project(right_select)];
+        let columns = join_columns(self.join.kind, &inputs[0].columns, &inputs[1].columns);
+        let rel = PhysicalRel::new(PhysicalOp::Join(Box::new(self.join)), inputs, columns, self.span);
         let select = (0..visible).map(|at| rel.pick(moved(at))).collect();
         rel.project(select)
     }
@@ -150,7 +184,7 @@ fn sole_test(join: &Join, conditions: &[Expr], width: usize) -> Option<(Side, Ex
             test.columns().len() == 1 && terms.iter().all(|term| column(term).is_some() && is_range(term))
         }
         ExprKind::Call(func, _) => !matches!(func, Func::Compare(Comparison::Equal) | Func::IsNotDistinct | Func::Not),
-        _ => false,
+        ExprKind::Column(_) | ExprKind::Literal(_) => false,
     };
     let alone = is_one_call && join.keys[0].is_empty() && matches!(join.strategy, Strategy::Regular(_));
     let reads = |side: &Side| alone && test.reads_only([0..width, width..usize::MAX][*side].clone());
@@ -160,20 +194,22 @@ fn sole_test(join: &Join, conditions: &[Expr], width: usize) -> Option<(Side, Ex
 
 /// Makes it a window join if both inputs have the same window and the keys hold both its edges.
 fn try_window(parts: &mut Parts) -> Checked<()> {
-    let (Some(left), Some(right)) = (edges(&parts.inputs[0]), edges(&parts.inputs[1])) else { return Ok(()) };
+    let (Some(left), Some(right)) = (parts.inputs[0].window_edges(), parts.inputs[1].window_edges()) else {
+        return Ok(());
+    };
     let on_edge = |key: &Key, edge: usize| {
         let [l, r] = [key.exprs[0].as_column()?, key.exprs[1].as_column()?];
         (left.columns[edge].contains(&l) && right.columns[edge].contains(&r)).then_some(([l, r], key.condition.span))
     };
     let find = |edge| parts.keys.iter().find_map(|key| on_edge(key, edge));
-    match (find(START), find(END), &mut parts.join.strategy) {
+    match (find(WindowEdges::START), find(WindowEdges::END), &mut parts.join.strategy) {
         (Some(_), Some((ends, span)), strategy) if left.window.same_as(&right.window) => {
             if left.window.proctime {
                 let flink = "Processing time Window Join is not supported yet.";
                 return Err(Diagnostic::rejected(span, msg!("plan-proctime-window-join"), flink));
             }
             *strategy = Strategy::Window { window: left.window, ends };
-            parts.keys.retain(|key| on_edge(key, START).or(on_edge(key, END)).is_none());
+            parts.keys.retain(|key| on_edge(key, WindowEdges::START).or(on_edge(key, WindowEdges::END)).is_none());
         }
         (Some((_, span)), None, Strategy::Regular(regular)) | (None, Some((_, span)), Strategy::Regular(regular)) => {
             regular.near_miss = Some(NearMiss { cause: NearMissCause::OneWindowEdge, span });

@@ -1,76 +1,81 @@
-//! Picks Flink's operator for each step of the tree, from the sources up, following which columns are still time
-//! attributes. Then it settles keys, changelog modes and the sink.
+//! From a logical tree to Flink's operators. It picks them from the sources up, following which columns are still time
+//! attributes. Then it prunes columns, and settles changelog modes and the sink.
+#![deny(clippy::wildcard_enum_match_arm)]
 
+mod aggregate;
 mod as_of;
 mod bounds;
 mod changelog;
 mod join;
-mod monotonicity;
+mod prune;
+mod rank;
 mod sink;
 mod time;
-mod upsert_keys;
-mod windows;
 
-pub use sink::connect_sink;
-pub use time::materialize_proctime;
-
-use super::bind::{rank_needs_order, window_needs_time_attribute};
-use super::rel::Rel;
-use super::{Config, FlinkVersion, Op, Rank, RankStrategy, Table, TimeAttribute};
+use super::bind::{Target, window_needs_time_attribute};
+use super::logical::{LogicalOp, LogicalRel};
+use super::operators::{Context, PhysicalRel};
+use super::{ChangelogNormalize, Column, Feed, PhysicalOp, Rule, Source, WindowAssign};
 use crate::scalar::Scalars;
-use crate::sql::Checked;
+use crate::sql::{Checked, Span};
+use joinlab_core::TableId;
 
 pub struct Planner<'a> {
-    pub config: &'a Config,
-    pub tables: &'a [Table],
+    pub context: Context<'a>,
     pub scalars: &'a Scalars,
 }
 
 impl Planner<'_> {
+    /// The query's operators, ending in its sink. A bare `SELECT` has no target.
+    pub fn plan(&self, query: LogicalRel, target: Option<&Target>) -> Checked<PhysicalRel> {
+        let mut query = time::materialize_proctime(self.choose(query)?);
+        if self.context.config.applies(Rule::PruneColumns) {
+            query = prune::prune(query, self.context);
+        }
+        let query = changelog::infer_changes(query, self.context)?;
+        let job = sink::connect_sink(query, target, self.context)?;
+        self.check_lookup_keys(&job)?;
+        Ok(job)
+    }
+
     /// The same columns, computed by physical operators.
-    pub fn choose(&self, mut rel: Rel) -> Checked<Rel> {
-        let carried = std::mem::take(&mut rel.carried);
-        let mut chosen = self.operator(rel)?;
+    fn choose(&self, rel: LogicalRel) -> Checked<PhysicalRel> {
+        let LogicalRel { op, inputs, columns, span, carried, mode: () } = rel;
+        let mut inputs = inputs.into_iter().map(|input| self.choose(input)).collect::<Checked<Vec<_>>>()?;
+        let mut chosen = match op {
+            LogicalOp::Scan(table) => self.scan(table, columns, span),
+            LogicalOp::Calc(calc) => time::calc(&calc, inputs.remove(0), columns),
+            LogicalOp::Join(join) => self.join(*join, [inputs.remove(0), inputs.remove(0)], span)?,
+            LogicalOp::WindowAssign(assign) => window_assign(assign, inputs.remove(0), columns, span)?,
+            LogicalOp::Rank(rank) => rank::choose(rank, inputs.remove(0), columns, span, self.context)?,
+            LogicalOp::Aggregate(aggregate) => aggregate::choose(aggregate, inputs.remove(0), columns, span)?,
+            LogicalOp::Union => time::union(inputs, columns, span)?,
+        };
         chosen.carry(carried);
         Ok(chosen)
     }
 
-    fn operator(&self, mut rel: Rel) -> Checked<Rel> {
-        let inputs = std::mem::take(&mut rel.inputs).into_iter().map(|input| self.choose(input));
-        rel.inputs = inputs.collect::<Checked<_>>()?;
-        match &mut rel.op {
-            Op::Join(_) => return self.join(rel),
-            Op::Calc(_) => return Ok(time::calc(rel)),
-            Op::Union => return time::union(rel),
-            Op::Aggregate(_) => return windows::aggregate(rel),
-            Op::Rank(rank) if rank.order.is_empty() => return Err(rank_needs_order(rel.span)),
-            Op::Rank(rank) => {
-                rank.strategy = windows::rank(rank, &rel.inputs[0]).unwrap_or_else(|| self.rank(rank, &rel.inputs[0]));
-                rel.columns.clone_from(&rel.inputs[0].columns);
-            }
-            Op::WindowAssign { time, .. } => {
-                let input = &rel.inputs[0].columns;
-                if input[*time].time.is_none() {
-                    return Err(window_needs_time_attribute(&input[*time], rel.span));
-                }
-                rel.columns[..input.len()].clone_from_slice(input);
-            }
-            _ => {}
+    /// A keyed table whose changes are incomplete or may repeat is normalized first.
+    fn scan(&self, table: TableId, columns: Vec<Column>, span: Span) -> PhysicalRel {
+        let source = PhysicalRel::new(PhysicalOp::Source(Source { table }), Vec::new(), columns, span);
+        let table = &self.context.tables[table];
+        let needs_normalize = match table.feed {
+            Feed::Upsert => true,
+            Feed::Changelog => self.context.config.has_duplicate_cdc_events(),
+            Feed::Append | Feed::Database => false,
+        };
+        if !needs_normalize || table.primary_key.is_empty() {
+            return source;
         }
-        Ok(rel)
+        source
+            .under(PhysicalOp::ChangelogNormalize(ChangelogNormalize { key: table.primary_key.clone(), filter: None }))
     }
+}
 
-    /// The strategy for inserts. Changelog inference changes it if the input turns out to update.
-    fn rank(&self, rank: &Rank, input: &Rel) -> RankStrategy {
-        let [key] = rank.order[..] else { return RankStrategy::Top1 };
-        match (input.columns[key.column].time, key.descending) {
-            (None, _) => RankStrategy::Top1,
-            (Some(TimeAttribute::Rowtime), false) if self.config.flink != FlinkVersion::V1_20 => {
-                RankStrategy::FirstOnWatermark
-            }
-            (Some(clock), keep_last) => {
-                RankStrategy::Deduplicate { rowtime: clock == TimeAttribute::Rowtime, keep_last }
-            }
-        }
+fn window_assign(assign: WindowAssign, input: PhysicalRel, columns: Vec<Column>, span: Span) -> Checked<PhysicalRel> {
+    let time = &input.columns[assign.time];
+    if time.time.is_none() {
+        return Err(window_needs_time_attribute(time, span));
     }
+    Ok(input.extended_by(PhysicalOp::WindowAssign(assign), &columns, span))
 }

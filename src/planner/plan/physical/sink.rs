@@ -1,55 +1,72 @@
 //! Checks that the sink can take the query's changes, and adds the materializer where their keys differ.
 
-use super::Planner;
-use super::changelog::refusal;
-use super::upsert_keys::contains;
+use super::changelog::set_update_before;
 use crate::plan::bind::Target;
 use crate::plan::connector::SinkKind;
-use crate::plan::rel::Rel;
-use crate::plan::{ChangelogMode, Expr, FlinkVersion, Func, Op, TimeAttribute, connector};
+use crate::plan::operators::{Context, PhysicalRel, column_names, contains};
+use crate::plan::{ChangelogMode, Expr, Func, PhysicalOp, Sink, SinkMaterializer, Table, TimeAttribute, connector};
 use crate::sql::ast::OnConflict;
 use crate::sql::{Checked, Diagnostic, Edit};
 use joinlab_core::msg;
 
 /// The whole job. A bare `SELECT` has no target, and gets a full changelog.
-pub fn connect_sink(planner: &Planner, query: Rel, target: Option<&Target>) -> Checked<Rel> {
-    let query = planner.infer_changes(query)?;
+pub fn connect_sink(query: PhysicalRel, target: Option<&Target>, context: Context) -> Checked<PhysicalRel> {
     let Some(target) = target else {
-        return Ok(planner.set_update_before(query, true).under(Op::Sink { table: None, key: Vec::new() }));
+        return Ok(
+            set_update_before(query, true, context).under(PhysicalOp::Sink(Sink { table: None, key: Vec::new() }))
+        );
     };
-    let sink = Sink { planner, query: &query, target, kind: connector::sink_kind(&planner.tables[target.table]) };
-    sink.check_changes()?;
-    sink.check_rowtimes()?;
-    let materializer = sink.materializer()?;
-    let keys = planner.upsert_keys(&query);
-    let same_key =
-        target.key.is_empty() || keys.iter().any(|key| contains(key, &target.key) && contains(&target.key, key));
-    let upserts = sink.kind == SinkKind::Upsert && same_key && planner.can_skip_update_before(&query);
-    let mut rel = planner.set_update_before(query, !upserts);
-    if planner.config.set().is("table.exec.sink.not-null-enforcer", "DROP") {
-        let (mode, required) = (rel.mode, planner.tables[target.table].not_null_among(&rel.columns));
-        let tests = required.iter().map(|at| Expr::test(Func::IsNotNull, vec![Expr::column(*at, &rel.columns)]));
-        let tests: Vec<_> = tests.collect();
-        rel = Rel { mode, ..rel.filter(tests) };
+    let table = &context.tables[target.table];
+    let insert = Insert { context, query: &query, target, kind: connector::sink_kind(table) };
+    insert.check_changes()?;
+    insert.check_rowtimes()?;
+    let materializer = insert.materializer()?;
+    let needs_update_before = !insert.takes_upserts();
+
+    let mut rel = set_update_before(query, needs_update_before, context);
+    let upsert_key = rel.upsert_keys(context).into_iter().next().unwrap_or_default();
+    if context.config.set().is("table.exec.sink.not-null-enforcer", "DROP") {
+        rel = drop_nulls(rel, table);
     }
     if let Some(on_conflict) = materializer {
-        let upsert_key = keys.into_iter().next().unwrap_or_default();
-        rel = rel.under(Op::SinkMaterializer { key: target.key.clone(), upsert_key, on_conflict });
-        rel.mode = ChangelogMode { update_before: false, ..ChangelogMode::ALL };
+        rel = rel.under(PhysicalOp::SinkMaterializer(SinkMaterializer {
+            key: target.key.clone(),
+            upsert_key,
+            on_conflict,
+        }));
+        rel.mode = ChangelogMode::UPSERTS;
     }
-    Ok(Rel { span: target.name, ..rel.under(Op::Sink { table: Some(target.table), key: target.key.clone() }) })
+    let sink = Sink { table: Some(target.table), key: target.key.clone() };
+    Ok(PhysicalRel { span: target.name, ..rel.under(PhysicalOp::Sink(sink)) })
 }
 
-struct Sink<'a> {
-    planner: &'a Planner<'a>,
-    query: &'a Rel,
+/// Filters out the rows that have a NULL where the table allows none.
+fn drop_nulls(rel: PhysicalRel, table: &Table) -> PhysicalRel {
+    let is_not_null = |at: usize| Expr::test(Func::IsNotNull, vec![Expr::column(at, &rel.columns)]);
+    let tests: Vec<_> = table.not_null_among(&rel.columns).into_iter().map(is_not_null).collect();
+    PhysicalRel { mode: rel.mode, ..rel.filter(tests) }
+}
+
+/// A query and the table that it writes.
+struct Insert<'a> {
+    context: Context<'a>,
+    query: &'a PhysicalRel,
     target: &'a Target,
     kind: SinkKind,
 }
 
-impl Sink<'_> {
+impl Insert<'_> {
+    /// Whether the sink can follow the query's updates without `-U`.
+    fn takes_upserts(&self) -> bool {
+        let key = &self.target.key;
+        let is_sink_key = |upsert_key: &Vec<usize>| contains(upsert_key, key) && contains(key, upsert_key);
+        self.kind == SinkKind::Upsert
+            && (key.is_empty() || self.query.upsert_keys(self.context).iter().any(is_sink_key))
+            && self.query.can_skip_update_before(self.context)
+    }
+
     fn name(&self) -> &str {
-        &self.planner.tables[self.target.table].name
+        &self.context.tables[self.target.table].name
     }
 
     fn flink_name(&self) -> String {
@@ -57,12 +74,11 @@ impl Sink<'_> {
     }
 
     fn check_changes(&self) -> Checked<()> {
-        let table = &self.planner.tables[self.target.table];
-        let Some((origin, flink)) = refusal(self.query, &format!("Table sink {}", self.flink_name())) else {
-            return Ok(());
-        };
+        let table = &self.context.tables[self.target.table];
+        let Some(origin) = self.query.origin_of_changes() else { return Ok(()) };
         if self.kind == SinkKind::Append {
             let cause = msg!("plan-append-sink", table = self.name(), origin = origin.op.name());
+            let flink = origin.refusal_by(&format!("Table sink {}", self.flink_name()));
             let error = Diagnostic::rejected(self.target.name, cause, flink);
             let format =
                 table.options.iter().find(|it| matches!((&*it.key, &*it.value), ("format" | "value.format", "json")));
@@ -97,25 +113,28 @@ impl Sink<'_> {
 
     /// How rows that share a sink key are to be reconciled, if they must be.
     fn materializer(&self) -> Checked<Option<OnConflict>> {
-        let (config, key, appends) = (self.planner.config, &self.target.key, self.query.mode.is_insert_only());
+        let (config, key) = (self.context.config, &self.target.key);
+        let appends = self.query.mode.is_insert_only();
         let is_upsert = self.kind == SinkKind::Upsert || (self.kind == SinkKind::Any && !appends);
         self.check_on_conflict(is_upsert)?;
         let written = self.target.on_conflict.map(|(behaviour, _)| behaviour);
-        let upsert_keys = self.planner.upsert_keys(self.query);
-        let differs = !upsert_keys.iter().any(|upsert_key| contains(key, upsert_key));
-        let setting = |value| config.set().is("table.exec.sink.upsert-materialize", value);
-        let needed = match config.flink {
-            _ if key.is_empty() || setting("NONE") => false,
-            FlinkVersion::V1_20 => setting("FORCE") || (differs && !appends),
-            FlinkVersion::V2_3 if setting("FORCE") => self.kind != SinkKind::Retract,
-            FlinkVersion::V2_3 if !is_upsert || !differs || (appends && written == Some(OnConflict::Deduplicate)) => {
-                false
-            }
-            FlinkVersion::V2_3 if written.is_some() => true,
-            FlinkVersion::V2_3 if config.set().is("table.exec.sink.require-on-conflict", "false") => true,
-            FlinkVersion::V2_3 => return Err(self.keys_differ(upsert_keys.first())),
+        let upsert_keys = self.query.upsert_keys(self.context);
+        let keys_differ = !upsert_keys.iter().any(|upsert_key| contains(key, upsert_key));
+        let setting_is = |value| config.set().is("table.exec.sink.upsert-materialize", value);
+        let is_needed = if key.is_empty() || setting_is("NONE") {
+            false
+        } else if !config.release().has_on_conflict {
+            setting_is("FORCE") || (keys_differ && !appends)
+        } else if setting_is("FORCE") {
+            self.kind != SinkKind::Retract
+        } else if !is_upsert || !keys_differ || (appends && written == Some(OnConflict::Deduplicate)) {
+            false
+        } else if written.is_some() || config.set().is("table.exec.sink.require-on-conflict", "false") {
+            true
+        } else {
+            return Err(self.keys_differ(upsert_keys.first()));
         };
-        Ok(needed.then(|| written.unwrap_or(OnConflict::Deduplicate)))
+        Ok(is_needed.then(|| written.unwrap_or(OnConflict::Deduplicate)))
     }
 
     fn check_on_conflict(&self, is_upsert: bool) -> Checked<()> {
@@ -124,7 +143,7 @@ impl Sink<'_> {
             let edit = Edit { span, text: String::new() };
             Err(Diagnostic::rejected(span, cause, flink).with_fix(msg!("plan-fix-remove-on-conflict"), vec![edit]))
         };
-        if self.planner.config.flink == FlinkVersion::V1_20 {
+        if !self.context.config.release().has_on_conflict {
             return remove(msg!("plan-on-conflict-version"), "Encountered \"ON\"");
         }
         if !is_upsert {
@@ -133,8 +152,7 @@ impl Sink<'_> {
                 "ON CONFLICT clause is only allowed for upsert sinks.",
             );
         }
-        let unwatermarked =
-            |rel: &Rel| matches!(rel.op, Op::Source(table) if self.planner.tables[table].watermark.is_none());
+        let unwatermarked = |rel: &PhysicalRel| matches!(rel.op, PhysicalOp::Source(source) if self.context.tables[source.table].watermark.is_none());
         if behaviour != OnConflict::Deduplicate && self.query.any(&unwatermarked) {
             let flink = "requires all source tables to define watermarks, but the following source(s) do not";
             return Err(Diagnostic::rejected(span, msg!("plan-on-conflict-watermarks"), flink));
@@ -143,8 +161,7 @@ impl Sink<'_> {
     }
 
     fn keys_differ(&self, upsert_key: Option<&Vec<usize>>) -> Box<Diagnostic> {
-        let names =
-            |key: &[usize]| key.iter().map(|at| self.query.columns[*at].name.as_str()).collect::<Vec<_>>().join(", ");
+        let names = |key: &[usize]| column_names(&self.query.columns, key.iter().copied());
         let (key, upsert_key) =
             (names(&self.target.key), upsert_key.map_or(String::new(), |key| format!("[{}]", names(key))));
         let flink = format!(

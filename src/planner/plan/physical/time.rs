@@ -2,9 +2,9 @@
 //!
 //! A processing-time attribute has no value of its own. Rows carry NULL for it, and the clock is read where it is used.
 
-use crate::plan::rel::Rel;
-use crate::plan::{Column, Expr, ExprKind, Func, Op, TimeAttribute};
-use crate::sql::{Checked, Diagnostic};
+use crate::plan::operators::PhysicalRel;
+use crate::plan::{Calc, Column, Expr, ExprKind, Func, PhysicalOp, TimeAttribute, Union};
+use crate::sql::{Checked, Diagnostic, Span};
 use joinlab_core::{Value, msg};
 
 /// The expression with the clock in place of each processing-time column.
@@ -17,7 +17,7 @@ pub fn read_clock(expr: &Expr, columns: &[Column]) -> Expr {
 }
 
 /// Turns the time attributes that `which` picks into plain timestamps.
-pub fn materialize(rel: Rel, which: impl Fn(usize, TimeAttribute) -> bool) -> Rel {
+pub fn materialize(rel: PhysicalRel, which: impl Fn(usize, TimeAttribute) -> bool) -> PhysicalRel {
     let select = rel.identity().into_iter().enumerate().map(|(at, (expr, column))| match column.time {
         Some(clock) if which(at, clock) => (read_clock(&expr, &rel.columns), Column { time: None, ..column }),
         _ => (expr, column),
@@ -26,28 +26,33 @@ pub fn materialize(rel: Rel, which: impl Fn(usize, TimeAttribute) -> bool) -> Re
     rel.project(select)
 }
 
-pub fn materialize_proctime(rel: Rel) -> Rel {
+pub fn materialize_all(rel: PhysicalRel) -> PhysicalRel {
+    materialize(rel, |_, _| true)
+}
+
+pub fn materialize_proctime(rel: PhysicalRel) -> PhysicalRel {
     materialize(rel, |_, clock| clock == TimeAttribute::Proctime)
 }
 
-pub fn calc(mut rel: Rel) -> Rel {
-    let (Op::Calc(calc), Some(input)) = (&rel.op, rel.inputs.pop()) else { unreachable!("a Calc has one input") };
-    let select = calc.select.iter().zip(rel.columns).map(|(expr, column)| match (expr.as_column(), column.time) {
+/// A column that is copied is a time attribute only if it still is one in the input.
+pub fn calc(calc: &Calc, input: PhysicalRel, columns: Vec<Column>) -> PhysicalRel {
+    let select = calc.select.iter().zip(columns).map(|(expr, column)| match (expr.as_column(), column.time) {
         (Some(at), _) => (expr.clone(), Column { time: input.columns[at].time, ..column }),
         (None, Some(TimeAttribute::Proctime)) => (Expr::constant(Value::Null, expr.ty.clone(), expr.span), column),
         (None, _) => (read_clock(expr, &input.columns), column),
     });
-    let (select, filter) = (select.collect(), calc.filter.as_ref().map(|filter| read_clock(filter, &input.columns)));
+    let select = select.collect();
+    let filter = calc.filter.as_ref().map(|filter| read_clock(filter, &input.columns));
     input.calc(filter, select)
 }
 
-pub fn union(mut rel: Rel) -> Checked<Rel> {
-    for (at, column) in rel.columns.iter_mut().enumerate() {
-        column.time = rel.inputs[0].columns[at].time;
-        if rel.inputs.iter().any(|input| input.columns[at].time != column.time) {
+pub fn union(inputs: Vec<PhysicalRel>, mut columns: Vec<Column>, span: Span) -> Checked<PhysicalRel> {
+    for (at, column) in columns.iter_mut().enumerate() {
+        column.time = inputs[0].columns[at].time;
+        if inputs.iter().any(|input| input.columns[at].time != column.time) {
             let flink = "Union fields with time attributes requires same types";
-            return Err(Diagnostic::rejected(rel.span, msg!("plan-union-time", column = &column.name), flink));
+            return Err(Diagnostic::rejected(span, msg!("plan-union-time", column = &column.name), flink));
         }
     }
-    Ok(rel)
+    Ok(PhysicalRel::new(PhysicalOp::Union(Union), inputs, columns, span))
 }

@@ -6,7 +6,7 @@ use super::names;
 use crate::workload::Field;
 use joinlab_core::{DataType, Side, TableId};
 use joinlab_planner::plan::{
-    Column, Comparison, Expr, ExprKind, Feed, Func, Join, NodeId, Op, Plan, SourceColumn, Strategy, Table,
+    Column, Comparison, Expr, ExprKind, Feed, Func, Join, NodeId, Plan, SourceColumn, Strategy, Table,
 };
 
 /// A stored column, or a field of one that is a nested row.
@@ -138,7 +138,7 @@ impl<'a> Keys<'a> {
 
     /// A dimension is a table that a stream refers to, unless by the stream's own id.
     fn find_dimensions(&mut self) {
-        let first = first_table(self.plan, self.plan.nodes.len() - 1);
+        let first = self.plan.leftmost_table(self.plan.nodes.len() - 1);
         for pair in self.pairs.clone() {
             for side in Side::BOTH {
                 let (own, other) = (pair.leaves[side], pair.leaves[side.other()]);
@@ -218,15 +218,4 @@ fn first_equality(condition: &Expr, width: usize) -> Option<[usize; 2]> {
 /// A window's edges are keys too, but it is the delay that decides whether they agree.
 fn key_sources(column: &Column) -> Vec<SourceColumn> {
     if column.name.starts_with("window_") && column.ty.is_timestamp() { Vec::new() } else { column.sources.clone() }
-}
-
-/// The leftmost table under a node.
-pub fn first_table(plan: &Plan, mut node: NodeId) -> TableId {
-    loop {
-        match (&plan.nodes[node].op, plan.nodes[node].inputs.first()) {
-            (Op::Source(table), _) => return *table,
-            (_, Some(input)) => node = *input,
-            (_, None) => return 0,
-        }
-    }
 }

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::keys::{Keys, LeafId};
 use crate::workload::Field;
 use joinlab_core::{DataType, Value, text};
-use joinlab_planner::plan::{Calc, Column, Comparison, Expr, ExprKind, Func, Op, SourceColumn};
+use joinlab_planner::plan::{Calc, Column, Comparison, Expr, ExprKind, Func, SourceColumn};
 
 pub struct Literals<'a> {
     keys: &'a Keys<'a>,
@@ -16,24 +16,29 @@ pub struct Literals<'a> {
 
 impl<'a> Literals<'a> {
     pub fn new(keys: &'a Keys<'a>) -> Self {
-        let (plan, mut literals) = (keys.plan, Self { keys, found: Vec::new() });
+        let plan = keys.plan;
+        let mut literals = Self { keys, found: Vec::new() };
         for node in &plan.nodes {
             let mut columns: Vec<_> = node.inputs.iter().flat_map(|input| plan.nodes[*input].columns.clone()).collect();
-            match &node.op {
-                Op::Calc(calc) => literals.read_calc(calc, &columns),
-                Op::ChangelogNormalize { filter: Some(filter), .. } => literals.read(filter, &columns, false),
-                Op::Join(join) => {
-                    if let Some(lookup) = join.lookup() {
-                        let stored = &plan.tables[lookup.table].stored;
-                        literals.read_calc(&lookup.calc, stored);
-                        for (column, constant) in &lookup.constants {
-                            literals.note(&stored[*column].sources, Comparison::Equal, literal(constant).cloned());
-                        }
-                        columns.extend(lookup.columns.iter().cloned());
-                    }
-                    join.condition.iter().for_each(|condition| literals.read(condition, &columns, false));
+            if let Some(filter) = &node.traits.filter {
+                literals.read(filter, &columns, false);
+            }
+            for (input, origins) in node.inputs.iter().zip(&node.traits.origins) {
+                for expr in origins.iter().flatten() {
+                    literals.read(expr, &plan.nodes[*input].columns, false);
                 }
-                _ => {}
+            }
+            let Some(join) = node.join() else { continue };
+            if let Some(lookup) = join.lookup() {
+                let stored = &plan.tables[lookup.table].stored;
+                literals.read_calc(&lookup.calc, stored);
+                for (column, constant) in &lookup.constants {
+                    literals.note(&stored[*column].sources, Comparison::Equal, literal(constant).cloned());
+                }
+                columns.extend(lookup.columns.iter().cloned());
+            }
+            if let Some(condition) = &join.condition {
+                literals.read(condition, &columns, false);
             }
         }
         literals

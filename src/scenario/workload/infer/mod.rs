@@ -17,7 +17,7 @@ pub(super) use timing::time_field;
 
 use super::{Burst, Duration, Field, TableSpec, Workload};
 use joinlab_core::{Millis, TableId};
-use joinlab_planner::plan::{Feed, Op, Plan};
+use joinlab_planner::plan::{Feed, Plan, StateContents};
 use keys::LeafId;
 use literals::Literals;
 use timing::{Follows, rounded};
@@ -108,12 +108,14 @@ impl Inference<'_> {
         spec
     }
 
-    /// Whether the job picks one row of the table for each key, which says that there are several.
+    /// Whether the job picks among the table's rows for each key, which says that there are several.
     fn is_ranked(&self, table: TableId) -> bool {
         self.plan.nodes.iter().any(|node| {
-            let Op::Rank(rank) = &node.op else { return false };
+            let Some(state) = node.state().filter(|state| state.contents == StateContents::RankedRows) else {
+                return false;
+            };
             let columns = &self.plan.nodes[node.inputs[0]].columns;
-            rank.partition.iter().flat_map(|column| &columns[*column].sources).any(|source| source.table == table)
+            state.keys[0].iter().flat_map(|column| &columns[*column].sources).any(|source| source.table == table)
         })
     }
 

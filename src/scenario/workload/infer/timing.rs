@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::keys::{Keys, Leaf, first_table};
+use super::keys::{Keys, Leaf};
 use crate::workload::generate::time;
 use crate::workload::{Delay, Duration, Field, START};
 use joinlab_core::{DAY, DataType, MINUTE, Millis, SECOND, Side, TableId, Value};
-use joinlab_planner::plan::{Expr, ExprKind, Join, Op, Plan, Strategy};
+use joinlab_planner::plan::{Expr, ExprKind, Join, Plan, Strategy};
 use joinlab_planner::scalar::Scope;
 
 /// The scale of a join that sets none.
@@ -55,7 +55,7 @@ pub fn followers(keys: &Keys) -> BTreeMap<TableId, Follows> {
         let mut linked: Vec<_> = by_time.map(<[_; 2]>::from).into_iter().collect();
         linked.extend(pairs().map(|pair| pair.leaves.map(|leaf| keys.table(leaf))));
         if let [left, right] = inputs[..] {
-            linked.push([left, right].map(|input| first_table(keys.plan, input)));
+            linked.push([left, right].map(|input| keys.plan.leftmost_table(input)));
         }
         let right_is_named = pairs().any(|pair| keys.is_identity(pair.leaves[1]) && !keys.is_identity(pair.leaves[0]));
         let (first, least, most) = reach(join, right_is_named);
@@ -94,17 +94,14 @@ fn reach(join: &Join, right_is_named: bool) -> (Side, Millis, Millis) {
 
 /// The longest time that the job cares about. A run should be many times as long.
 pub fn horizon(plan: &Plan, follows: &BTreeMap<TableId, Follows>) -> Millis {
-    let spans = plan.nodes.iter().filter_map(|node| match &node.op {
-        Op::WindowAssign { window, .. } => Some(window.size),
-        Op::Aggregate(aggregate) => Some(aggregate.window?.window.size),
-        Op::Join(join) => match &join.strategy {
-            Strategy::Regular(regular) => regular.ttl.into_iter().flatten().min(),
-            Strategy::Lookup(lookup) => lookup.cache?.expire_after_write.or(lookup.cache?.expire_after_access),
-            _ => None,
-        },
-        _ => None,
+    let windows = plan.nodes.iter().filter_map(|node| Some(node.traits.assigned_window?.size));
+    let lifetimes = plan.joins().filter_map(|(_, join)| match &join.strategy {
+        Strategy::Regular(regular) => regular.ttl.into_iter().flatten().min(),
+        Strategy::Lookup(lookup) => lookup.cache?.expire_after_write.or(lookup.cache?.expire_after_access),
+        Strategy::Interval(_) | Strategy::Window { .. } | Strategy::Temporal { .. } => None,
     });
-    spans.chain(follows.values().map(|follows| follows.most)).max().unwrap_or(MINUTE).clamp(5 * SECOND, 5 * DAY)
+    let delays = follows.values().map(|follows| follows.most);
+    windows.chain(lifetimes).chain(delays).max().unwrap_or(MINUTE).clamp(5 * SECOND, 5 * DAY)
 }
 
 /// How to write the event time into a number or a string, so that the table's computed timestamps read it back.

@@ -1,0 +1,89 @@
+//! What a query asks for, before any of Flink's operators is chosen. `bind` builds this tree and `optimize` rewrites it.
+
+use super::rel::{Rel, RelOp, join_columns};
+use super::{Aggregate, Calc, Expr, JoinType, PartialCache, SortColumn, WindowAssign, Written};
+use crate::sql::Span;
+use crate::sql::ast::Property;
+use joinlab_core::{Millis, TableId};
+
+pub type LogicalRel = Rel<LogicalOp>;
+
+#[derive(Clone, Debug)]
+pub enum LogicalOp {
+    /// A table's stored columns.
+    Scan(TableId),
+    Calc(Calc),
+    /// It has two inputs, also if it is a lookup.
+    Join(Box<LogicalJoin>),
+    WindowAssign(WindowAssign),
+    Rank(LogicalRank),
+    Aggregate(Aggregate),
+    Union,
+}
+
+#[derive(Clone, Debug)]
+pub struct LogicalJoin {
+    pub kind: JoinType,
+    /// The whole condition, with the keys and time bounds still in it.
+    pub condition: Option<Expr>,
+    pub form: JoinForm,
+    pub written: Written,
+}
+
+#[derive(Clone, Debug)]
+pub enum JoinForm {
+    /// Its condition decides whether it becomes a regular, interval or window join.
+    Plain { ttl: [Option<Millis>; 2], ttl_hints: [Option<Span>; 2] },
+    /// `FOR SYSTEM_TIME AS OF` an event time. `times` are the probe's time and the version's.
+    Temporal { times: [usize; 2] },
+    /// `FOR SYSTEM_TIME AS OF` a processing time.
+    Lookup { table: TableId, cache: Option<PartialCache>, options: Vec<Property> },
+}
+
+/// `ROW_NUMBER() OVER (PARTITION BY … ORDER BY …)`. It appends the row number, until a limit makes that a constant.
+#[derive(Clone, Debug)]
+pub struct LogicalRank {
+    pub partition: Vec<usize>,
+    pub order: Vec<SortColumn>,
+    /// The filter on the row number, once `Rule::LimitRank` has found it.
+    pub limit: Option<RankLimit>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RankLimit {
+    /// As written. Flink guesses the number of rows from it.
+    pub condition: Expr,
+}
+
+impl RelOp for LogicalOp {
+    type Mode = ();
+
+    fn from_calc(calc: Calc) -> Self {
+        Self::Calc(calc)
+    }
+
+    fn as_calc(&self) -> Option<&Calc> {
+        if let Self::Calc(calc) = self { Some(calc) } else { None }
+    }
+}
+
+impl LogicalRel {
+    pub fn join(join: LogicalJoin, left: Self, right: Self, span: Span) -> Self {
+        let columns = join_columns(join.kind, &left.columns, &right.columns);
+        Self::new(LogicalOp::Join(Box::new(join)), vec![left, right], columns, span)
+    }
+}
+
+impl LogicalJoin {
+    pub fn is_plain(&self) -> bool {
+        matches!(self.form, JoinForm::Plain { .. })
+    }
+
+    pub fn is_temporal(&self) -> bool {
+        matches!(self.form, JoinForm::Temporal { .. })
+    }
+
+    pub fn is_lookup(&self) -> bool {
+        matches!(self.form, JoinForm::Lookup { .. })
+    }
+}

@@ -1,0 +1,158 @@
+//! `GROUP BY`, with or without a window.
+
+use super::PhysicalRel;
+use super::operator::*;
+use crate::plan::{ChangelogMode, Expr, Growth, Retention, State, StateContents, Table, Traits, Window};
+use crate::sql::Checked;
+use joinlab_core::{DataType, Millis};
+
+/// Emits the key, then the calls and, if it has a window, that window's start, end and time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Aggregate {
+    pub key: Vec<usize>,
+    pub calls: Vec<AggregateCall>,
+    pub window: Option<AggregateWindow>,
+    pub ttl: Option<Millis>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AggregateWindow {
+    pub window: Window,
+    /// The time attribute or, if `attached`, a `window_end` that an earlier operator has assigned.
+    pub column: usize,
+    pub attached: bool,
+    /// Written `GROUP BY TUMBLE(…)`, which Flink runs on another operator.
+    pub legacy: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AggregateCall {
+    pub function: AggregateFunction,
+    /// Empty for `COUNT(*)`.
+    pub args: Vec<usize>,
+    pub distinct: bool,
+    /// A boolean column, from `FILTER (WHERE …)`.
+    pub filter: Option<usize>,
+    pub ty: DataType,
+    /// Whether it keeps what it needs to take a value back.
+    pub retracts: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AggregateFunction {
+    Count,
+    Sum,
+    Min,
+    Max,
+    Avg,
+    FirstValue,
+    LastValue,
+}
+
+impl Aggregate {
+    /// The input's monotonicity, unless an update can move a row to another group.
+    fn within_groups(&self, input: &PhysicalRel) -> Option<Vec<Monotonicity>> {
+        input.monotonicity().filter(|columns| Monotonicity::all_constant(columns, &self.key))
+    }
+}
+
+impl AggregateCall {
+    fn monotonicity(&self, input: &[Monotonicity]) -> Monotonicity {
+        use Monotonicity::{Constant, Decreasing, Increasing, NotMonotonic};
+        match (self.function, self.args.first().map(|at| input[*at])) {
+            (AggregateFunction::Count, _) | (AggregateFunction::Max, Some(Constant | Increasing)) => Increasing,
+            (AggregateFunction::Min, Some(Constant | Decreasing)) => Decreasing,
+            _ => NotMonotonic,
+        }
+    }
+
+    /// Flink drops the retraction from a `MAX` whose input it believes never to fall, and likewise from a `MIN`.
+    fn can_ignore_retractions(&self, input: &[Monotonicity]) -> bool {
+        matches!(self.function, AggregateFunction::Min | AggregateFunction::Max)
+            && self.monotonicity(input) != Monotonicity::NotMonotonic
+    }
+}
+
+impl Operator for Aggregate {
+    fn name(&self) -> &'static str {
+        match self.window {
+            None => "GroupAggregate",
+            Some(AggregateWindow { legacy: true, .. }) => "GroupWindowAggregate",
+            Some(_) => "WindowAggregate",
+        }
+    }
+
+    fn window_edges(&self, rel: &PhysicalRel) -> Option<WindowEdges> {
+        self.window.filter(|over| !over.legacy).map(|over| WindowEdges::appended(over.window, rel))
+    }
+
+    fn upsert_keys(&self, rel: &PhysicalRel, _: Context) -> Keys {
+        let key: Vec<_> = (0..self.key.len()).collect();
+        match self.window {
+            None => vec![key],
+            Some(over) if over.legacy => {
+                let edges = rel.columns.len() - 3..rel.columns.len();
+                edges.map(|edge| [key.as_slice(), &[edge]].concat()).collect()
+            }
+            Some(_) => Vec::new(),
+        }
+    }
+
+    fn column_use(&mut self) -> ColumnUse<'_> {
+        ColumnUse::Aggregate(self)
+    }
+
+    fn infer_changes(&mut self, rel: &PhysicalRel, _: Context) -> Checked<ChangelogMode> {
+        let has_retractions = !rel.inputs[0].mode.is_insert_only();
+        let input = self.within_groups(&rel.inputs[0]).filter(|_| self.window.is_none());
+        for call in &mut self.calls {
+            call.retracts = has_retractions && !input.as_ref().is_some_and(|input| call.can_ignore_retractions(input));
+        }
+        Ok(match self.window {
+            Some(_) => ChangelogMode::INSERT_ONLY,
+            None => ChangelogMode { delete: has_retractions, ..ChangelogMode::UPSERTS },
+        })
+    }
+
+    fn forwards_changes(&self) -> bool {
+        false
+    }
+
+    fn monotonicity(&self, rel: &PhysicalRel) -> Option<Vec<Monotonicity>> {
+        let input = self.within_groups(&rel.inputs[0])?;
+        let mut columns = vec![Monotonicity::Constant; self.key.len()];
+        columns.extend(self.calls.iter().map(|call| call.monotonicity(&input)));
+        Some(columns)
+    }
+
+    fn can_skip_update_before(&self, _: &PhysicalRel, _: Context) -> bool {
+        true
+    }
+
+    fn needs_update_before(&self, _: usize) -> NeedsUpdateBefore {
+        NeedsUpdateBefore::Always
+    }
+
+    fn traits(&self, node: &NodeContext) -> Traits {
+        let first_edge = self.key.len() + self.calls.len();
+        let state = State {
+            contents: StateContents::Accumulators { columns: first_edge },
+            keys: vec![self.key.clone()],
+            retention: self.window.map_or(Retention::Ttl(self.ttl), |over| Retention::Timer(over.window.size)),
+            growth: Growth::WithKeys { rows_per_key: 1 },
+            emits_once: self.window.is_some(),
+        };
+        let origin = |column: usize| Some(Expr::column(*self.key.get(column)?, node.input()));
+        Traits {
+            state: Some(state),
+            origins: vec![(0..node.columns.len()).map(origin).collect()],
+            row_key: Some((0..self.key.len()).chain(first_edge..node.columns.len()).collect()),
+            filter: None,
+            assigned_window: self.window.filter(|over| !over.attached).map(|over| over.window),
+        }
+    }
+
+    fn explain(&self, node: &NodeContext, _: &[Table]) -> Vec<Term> {
+        vec![node.key_term(&self.key)]
+    }
+}

@@ -1,0 +1,165 @@
+//! The Flink releases that JoinLab imitates, and every way in which they differ.
+//!
+//! No other code asks which release it has. It reads the behaviour that it needs from the release's row.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::sql::Keywords;
+
+/// The Flink release to imitate. Files and the command line hold its [`Release::name`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FlinkVersion {
+    V1_20,
+    #[default]
+    V2_3,
+}
+
+pub struct Release {
+    pub name: &'static str,
+    /// The build that the recordings were made with.
+    pub recorded_with: &'static str,
+
+    // The SQL that it accepts.
+    pub keywords: Keywords,
+    /// Functions that JoinLab knows and this release lacks.
+    pub missing_functions: &'static [&'static str],
+    pub has_qualify: bool,
+    /// With `ON CONFLICT`, a sink whose key differs from the query's upsert key must say how to resolve conflicts.
+    pub has_on_conflict: bool,
+    /// The `shuffle` option of the `LOOKUP` hint.
+    pub has_lookup_shuffle: bool,
+    /// Whether a select list may hold a subquery that mentions the outer row.
+    pub selects_correlated_subqueries: bool,
+    /// Whether a correlated subquery's `HAVING` still reads the right columns once Flink has added keys to its groups.
+    pub decorrelates_having: bool,
+
+    // Scalar functions.
+    /// Whether `TO_TIMESTAMP_LTZ` takes text, a default precision, and precisions other than 0 and 3.
+    pub has_extended_to_timestamp_ltz: bool,
+    /// Whether `JSON_VALUE` reads a fraction as a double, which drops its trailing zeros.
+    pub json_fractions_are_doubles: bool,
+
+    // The planner.
+    /// Whether an outer join that cannot change the result is left out.
+    pub removes_unused_joins: bool,
+    pub key_preserving_casts: KeyPreservingCasts,
+    /// Whether a temporal join can be rejected because the versions' key is a number that is cast for the join.
+    pub checks_cast_numeric_version_keys: bool,
+    /// Whether deduplication is planned as a kind of rank, and so takes updates. Otherwise it takes only inserts.
+    pub deduplicate_is_rank: bool,
+    /// Whether keep-first on event time waits for the watermark, instead of emitting updates.
+    pub keep_first_waits_for_watermark: bool,
+    /// Whether a filter on the upsert key alone can do without `-U`.
+    pub key_filters_take_upserts: bool,
+    /// Whether `ChangelogNormalize` applies the filter that follows it, and so stores fewer rows.
+    pub filters_inside_normalize: bool,
+    /// Whether `ChangelogNormalize` is left out when no operator needs `-U`.
+    pub removes_unused_normalize: bool,
+
+    // Operators.
+    /// Whether `ChangelogNormalize` compares row kinds too, so that it suppresses a repeated `+I` but not a `+U`.
+    pub normalize_compares_row_kinds: bool,
+    /// Whether the watermark moves up to the highest of its inputs when all of them are idle.
+    pub flushes_watermark_when_idle: bool,
+}
+
+/// The casts under which a key column is still a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyPreservingCasts {
+    /// Those that Flink would make implicitly.
+    Implicit,
+    /// Those that keep different values different.
+    Injective,
+}
+
+const FLINK_2_3: Release = Release {
+    name: "2.3",
+    recorded_with: "2.3.0",
+    keywords: Keywords::Flink2,
+    missing_functions: &[],
+    has_qualify: true,
+    has_on_conflict: true,
+    has_lookup_shuffle: true,
+    selects_correlated_subqueries: true,
+    decorrelates_having: true,
+    has_extended_to_timestamp_ltz: true,
+    json_fractions_are_doubles: false,
+    removes_unused_joins: true,
+    key_preserving_casts: KeyPreservingCasts::Injective,
+    checks_cast_numeric_version_keys: true,
+    deduplicate_is_rank: true,
+    keep_first_waits_for_watermark: true,
+    key_filters_take_upserts: true,
+    filters_inside_normalize: true,
+    removes_unused_normalize: true,
+    normalize_compares_row_kinds: false,
+    flushes_watermark_when_idle: true,
+};
+
+const FLINK_1_20: Release = Release {
+    name: "1.20",
+    recorded_with: "1.20.5",
+    keywords: Keywords::Flink1,
+    missing_functions: &[
+        "BTRIM",
+        "ENDSWITH",
+        "REGEXP_COUNT",
+        "REGEXP_INSTR",
+        "REGEXP_SUBSTR",
+        "STARTSWITH",
+        "TRANSLATE",
+    ],
+    has_qualify: false,
+    has_on_conflict: false,
+    has_lookup_shuffle: false,
+    selects_correlated_subqueries: false,
+    decorrelates_having: false,
+    has_extended_to_timestamp_ltz: false,
+    json_fractions_are_doubles: true,
+    removes_unused_joins: false,
+    key_preserving_casts: KeyPreservingCasts::Implicit,
+    checks_cast_numeric_version_keys: false,
+    deduplicate_is_rank: false,
+    keep_first_waits_for_watermark: false,
+    key_filters_take_upserts: false,
+    filters_inside_normalize: false,
+    removes_unused_normalize: false,
+    normalize_compares_row_kinds: true,
+    flushes_watermark_when_idle: false,
+};
+
+impl FlinkVersion {
+    /// Newest first.
+    pub const ALL: [Self; 2] = [Self::V2_3, Self::V1_20];
+
+    pub fn release(self) -> &'static Release {
+        match self {
+            Self::V2_3 => &FLINK_2_3,
+            Self::V1_20 => &FLINK_1_20,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.release().name
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|version| version.name() == name)
+    }
+}
+
+impl Serialize for FlinkVersion {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for FlinkVersion {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Self::named(&name).ok_or_else(|| {
+            let known = Self::ALL.map(|version| format!("`{}`", version.name())).join(" or ");
+            de::Error::custom(format!("unknown Flink release `{name}`, expected {known}"))
+        })
+    }
+}
