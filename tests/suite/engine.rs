@@ -1,11 +1,12 @@
-//! What the engine promises beyond its output, checked on every recorded case: its books balance, a clone carries on
-//! alike, and reporting changes nothing.
+//! What the engine promises beyond its output, checked on every recorded case: its counters and reports agree with its
+//! state, a clone carries on alike, and reporting changes nothing.
 
 use std::fs;
 use std::rc::Rc;
 
 use joinlab_core::{Event, ProcTime, Row, Side};
-use joinlab_engine::{Counters, Engine, InputId, Removal, ReportKind, Until};
+use joinlab_engine::cluster::Cluster;
+use joinlab_engine::{Counters, Engine, InputId, Partner, Removal, Report, ReportKind, Until};
 use joinlab_planner::plan::{Options, compile};
 use joinlab_scenario::workload::case::Case;
 
@@ -52,6 +53,46 @@ fn the_counters_agree_with_the_state_that_is_listed() {
                 nodes.map(|node| engine.counters(node).state_rows.total()).sum::<u64>(),
                 "{name}"
             );
+        }
+    }
+}
+
+#[test]
+fn reports_name_rows_that_arrived_and_add_up_to_the_state_that_is_listed() {
+    for (name, mut engine, events) in recorded() {
+        engine.set_reporting(true);
+        let nodes = engine.plan().nodes.len();
+        let (mut arrivals, mut held) = (vec![0; nodes], vec![Vec::new(); nodes]);
+        for event in events {
+            engine.push(event).unwrap();
+            let mut merged = None;
+            for &Report { node, entry, kind, .. } in &engine.reports().records {
+                match kind {
+                    ReportKind::Arrived { .. } => {
+                        assert_eq!(entry.0, arrivals[node], "{name}");
+                        arrivals[node] += 1;
+                    }
+                    ReportKind::Merged { into } => {
+                        assert!(held[node].contains(&into.0), "{name}");
+                        merged = Some((node, entry));
+                    }
+                    ReportKind::Stored(_) if merged != Some((node, entry)) => held[node].push(entry.0),
+                    ReportKind::Removed(_) => {
+                        let place = held[node].iter().position(|id| *id == entry.0).expect(&name);
+                        held[node].remove(place);
+                    }
+                    ReportKind::Matched(Partner::Entry(partner)) => assert!(partner.0 < arrivals[node], "{name}"),
+                    _ => {}
+                }
+                assert!(entry.0 < arrivals[node], "{name}: {kind:?}");
+            }
+            engine.clear_reports();
+            for (node, held) in held.iter_mut().enumerate() {
+                let mut listed: Vec<_> = engine.state(node).iter().map(|entry| entry.row.entry.0).collect();
+                listed.sort_unstable();
+                held.sort_unstable();
+                assert_eq!(*held, listed, "{name}");
+            }
         }
     }
 }
@@ -121,4 +162,20 @@ fn the_end_of_input_lets_a_processing_time_interval_run_out() {
     engine.finish().unwrap();
     assert_eq!(shown(engine.drain_output().collect()), "[+I[Int(2), Null]]");
     assert_eq!((engine.now(), engine.state_rows()), (ProcTime(7001), 0));
+}
+
+/// Flink's `IdlenessTimer` asks for a silence longer than the timeout.
+#[test]
+fn on_both_schedulers_a_partition_is_idle_only_after_more_than_its_timeout() {
+    let sql = format!("SET 'table.exec.source.idle-timeout' = '10 s'; {TABLES} SELECT k FROM a");
+    let (instant, events) = start(&sql, &line(1000, "a", "+I", 1, 0)).unwrap();
+    let timed = Engine::on_cluster(instant.plan().clone(), &[1; 3], &Cluster::default(), ProcTime(0), 0).unwrap();
+    for mut engine in [instant, timed] {
+        engine.push(events[0].clone()).unwrap();
+        let idle = [11_000, 11_001].map(|time| {
+            engine.advance_to(ProcTime(time)).unwrap();
+            engine.inputs(0)[0].idle
+        });
+        assert_eq!(idle, [false, true], "on a cluster: {}", engine.is_on_cluster());
+    }
 }

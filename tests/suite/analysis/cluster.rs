@@ -1,4 +1,4 @@
-//! Whatever the cluster does, an event-time job on inserts with nothing late ends with the same result.
+//! Whatever the cluster does, an event-time job with nothing late ends with the same result.
 
 use std::collections::BTreeMap;
 
@@ -12,22 +12,17 @@ use crate::common::Random;
 const PARTITIONS: u32 = 3;
 
 /// Each row of the result, and how often it stands.
-fn fold(mut engine: Engine, events: Vec<Event>) -> (BTreeMap<String, i64>, usize) {
-    events.into_iter().for_each(|event| engine.push(event).unwrap());
-    while !engine.is_settled() {
-        engine.advance_to(engine.now() + 10_000).unwrap();
-    }
-    engine.finish().unwrap();
+fn fold(lab: &Lab) -> BTreeMap<String, i64> {
     let mut result = BTreeMap::new();
-    for row in engine.drain_output() {
-        *result.entry(format!("{:?}", &*row)).or_default() += if row.kind.adds() { 1 } else { -1 };
+    for row in lab.view().changelog().iter().map(|output| &output.row) {
+        *result.entry(format!("{:?}", &**row)).or_default() += if row.kind.adds() { 1 } else { -1 };
     }
     result.retain(|_, count| *count != 0);
-    (result, engine.restarts().len())
+    result
 }
 
 /// The query with random options, writing to a sink that is transactional unless its rows are their own keys.
-fn job(query: &str, random: &mut Random) -> (Rc<Plan>, bool) {
+fn job(query: &str, random: &mut Random) -> (String, bool) {
     let (sets, query) = query.rsplit_once(';').unwrap_or(("", query));
     let bare = compile(&script(&format!("{sets};{query}")));
     let columns = bare.sink().columns.iter().enumerate().map(|(at, column)| format!("c{at} {}", column.ty));
@@ -45,7 +40,7 @@ fn job(query: &str, random: &mut Random) -> (Rc<Plan>, bool) {
         random.below(3) == 0,
         columns.collect::<Vec<_>>().join(", ").replace(" NOT NULL", ""),
     );
-    (compile(&script(&sql)), keyed)
+    (script(&sql), keyed)
 }
 
 fn cluster(plan: &Plan, random: &mut Random) -> Cluster {
@@ -63,25 +58,45 @@ fn cluster(plan: &Plan, random: &mut Random) -> Cluster {
     cluster
 }
 
+/// As in Kafka, all changes to one key of a CDC or upsert table go to the same partition.
+fn partition(line: &Line, random: &mut Random) -> u32 {
+    let choice = match line.table {
+        "orders_cdc" | "payments_cdc" => line.id.unwrap(),
+        "rates" => line.k.unwrap(),
+        "users" => 0,
+        _ => random.below(PARTITIONS.into()),
+    };
+    choice as u32 % PARTITIONS
+}
+
 #[test]
-fn no_crash_parallelism_or_salt_changes_the_final_result() {
+fn no_crash_parallelism_or_salt_changes_the_final_result_or_hides_a_pair_from_the_ledger() {
     let (mut restarts, mut spread) = (0, 0);
-    for (number, query) in (0..).zip(queries()).filter(|(_, query)| !query.contains("_cdc")) {
+    for (number, query) in (0..).zip(queries()) {
         for seed in (0..6).map(|round| number * 10 + round) {
             let random = &mut Random(seed);
             let mut lines = input(seed, 3, false);
-            let appends = lines.iter_mut().filter(|line| ["orders", "payments", "parcels"].contains(&line.table));
-            appends.for_each(|line| line.partition = random.below(PARTITIONS.into()) as u32);
-            let (plan, keyed) = job(&query, random);
+            for line in &mut lines {
+                line.partition = partition(line, random);
+            }
+            let (sql, keyed) = job(&query, random);
+            let plan = compile(&sql);
             let (cluster, partitions) = (cluster(&plan, random), vec![PARTITIONS; plan.tables.len()]);
-            let timed = Engine::on_cluster(plan.clone(), &partitions, &cluster, ProcTime(START), 0).unwrap();
-            let (mut expected, _) = fold(Engine::new(plan.clone(), &partitions), events(&plan, &lines));
-            let (mut actual, count) = fold(timed, events(&plan, &lines));
+            let engines = [
+                Engine::new(plan.clone(), &partitions),
+                Engine::on_cluster(plan.clone(), &partitions, &cluster, ProcTime(START), 0).unwrap(),
+            ];
+            let [instant, timed] = engines.map(|it| Lab::record_on(it, sql.clone(), &lines, Sample::ALL).finish());
+            let (mut expected, mut actual) = (fold(&instant), fold(&timed));
             if keyed {
                 expected.values_mut().chain(actual.values_mut()).for_each(|count| *count = 1);
             }
             assert_eq!(actual, expected, "seed {seed}: {query}\n{cluster:?}\n{:?}", plan.config.properties);
-            restarts += count;
+            for (join, _) in plan.joins() {
+                let pairs = timed.view().pairs(join).count() as u64;
+                assert_eq!(pairs, timed.engine.counters(join).matched, "seed {seed}: {query}");
+            }
+            restarts += timed.engine.restarts().len();
             spread += cluster.joins.values().filter(|it| it.salts > 1 && plan.config.parallelism > 1).count();
         }
     }

@@ -3,6 +3,7 @@
 use Fate::*;
 use joinlab_analysis::Diff;
 use joinlab_engine::Removal;
+use joinlab_planner::plan::Strategy;
 use joinlab_views::Landmark;
 
 use super::random::{input, queries};
@@ -182,10 +183,50 @@ fn at_any_moment_the_breakdown_adds_up_to_the_input_and_equals_a_run_that_stoppe
 
 #[test]
 fn the_ledger_has_every_pair_that_the_operators_counted() {
-    for (seed, query) in (0..).zip(queries()).filter(|(_, query)| !query.contains("cdc") && !query.contains("rates")) {
+    for (seed, query) in (0..).zip(queries()) {
         let lab = Lab::run(&query, &input(seed, 60, true));
         for (join, _) in lab.plan.joins() {
             assert_eq!(lab.view().pairs(join).count() as u64, lab.engine.counters(join).matched, "{query}");
         }
     }
+}
+
+#[test]
+fn the_pairs_that_stand_at_a_regular_join_are_those_of_the_batch_answer() {
+    let mut retracted = 0;
+    for (number, query) in (0..).zip(queries()) {
+        for seed in number * 10..number * 10 + 3 {
+            let lab = Lab::run(&query, &input(seed, 3, false));
+            for (node, _) in lab.plan.joins().filter(|(_, join)| matches!(join.strategy, Strategy::Regular(_))) {
+                let (gone, standing): (Vec<_>, Vec<_>) = lab.view().pairs(node).partition(|pair| pair.retracted);
+                assert_eq!(standing.len(), lab.batch().key_matches(node).unwrap().len(), "seed {seed}: {query}");
+                for row in standing.iter().flat_map(|pair| pair.rows) {
+                    assert_eq!(lab.view().fate(node, row), Some(Matched), "seed {seed}, row {row}: {query}");
+                }
+                retracted += gone.len();
+            }
+        }
+    }
+    assert!(retracted > 500, "{retracted}");
+}
+
+#[test]
+fn a_retraction_takes_back_only_one_of_two_equal_rows() {
+    let [first, second] = [7, 8].map(|id| Line { id: Some(id), ..row("orders_cdc", 1, id) });
+    let lines = [first, second, Line { kind: RowKind::Delete, at: 9, ..first }];
+    let lab = Lab::open("SELECT o.k, p.id FROM orders_cdc o LEFT JOIN payments p ON o.k = p.k", &lines);
+    assert_eq!(lab.fates([0, 1]), [Replaced, Waiting]);
+    let lost_its_padding =
+        |row| lab.story(row).steps.iter().any(|step| say(&step.text) == "Its row with NULLs was retracted.");
+    assert_eq!([0, 1].map(lost_its_padding), [true, false]);
+}
+
+#[test]
+fn a_pair_stands_if_its_other_half_expired_before_the_retraction() {
+    let paid = Line { id: Some(7), ..row("payments_cdc", 1, 1) };
+    let lines = [row("orders", 1, 0), paid, Line { kind: RowKind::Delete, at: 100, ..paid }];
+    let query = "SET 'table.exec.state.ttl' = '1 min'; SELECT o.id FROM orders o JOIN payments_cdc p ON o.k = p.k";
+    let lab = Lab::open(query, &lines);
+    assert_eq!(lab.fates([0, 1]), [Matched, Replaced]);
+    assert_eq!(lab.view().pairs(lab.join()).map(|pair| pair.retracted).collect::<Vec<_>>(), [false]);
 }

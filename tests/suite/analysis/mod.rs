@@ -126,9 +126,14 @@ impl Lab {
         let events = events(&plan, lines);
         let mut partitions = vec![1; plan.tables.len()];
         events.iter().for_each(|it| partitions[it.table] = partitions[it.table].max(it.partition + 1));
-        let (mut engine, mut ledger) = (Engine::new(plan.clone(), &partitions), Ledger::new(plan.clone(), sample));
+        Self::record_on(Engine::new(plan, &partitions), sql, lines, sample)
+    }
+
+    fn record_on(mut engine: Engine, sql: String, lines: &[Line], sample: Sample) -> Self {
+        let plan = engine.plan().clone();
+        let mut ledger = Ledger::new(plan.clone(), sample);
         engine.set_reporting(true);
-        for (count, event) in (1..).zip(events) {
+        for (count, event) in (1..).zip(events(&plan, lines)) {
             engine.push(event.clone()).unwrap();
             observe(&mut ledger, &mut engine, Moment { events: count, at: event.at }, Some(&event));
         }
@@ -136,6 +141,11 @@ impl Lab {
     }
 
     fn finish(mut self) -> Self {
+        while !self.engine.is_settled() {
+            let moment = Moment { events: self.lines.len() as u64, at: self.engine.now() + 10_000 };
+            self.engine.advance_to(moment.at).unwrap();
+            observe(&mut self.ledger, &mut self.engine, moment, None);
+        }
         self.engine.finish().unwrap();
         observe(&mut self.ledger, &mut self.engine, Moment::END, None);
         self

@@ -64,6 +64,10 @@ pub fn queries() -> Vec<String> {
             join("orders_cdc", "payments_cdc", ""),
             join("orders_cdc", "payments", "WHERE o.v > 0"),
             join("orders", "rates", ""),
+            join("orders_cdc", "rates", "AND o.v <= p.v"),
+            join("rates", "payments_cdc", ""),
+            join("rates", "rates", ""),
+            format!("SELECT o.v, p.v FROM orders_cdc o {kind} JOIN payments_cdc p ON o.k = p.k"),
             join("orders", "payments", &format!("AND {}", within("p", "o", 0, 40))),
             join("orders", "payments", &format!("AND {} AND p.v > 0", within("p", "o", 20, 30))),
             join("orders", &top("payments", "ts DESC"), ""),
@@ -79,7 +83,7 @@ pub fn queries() -> Vec<String> {
         ]);
     }
     for not in ["", "NOT"] {
-        for (left, right) in [("orders", "payments"), ("orders_cdc", "payments_cdc")] {
+        for (left, right) in [("orders", "payments"), ("orders_cdc", "payments_cdc"), ("orders", "rates")] {
             let exists = format!("EXISTS (SELECT 1 FROM {right} p WHERE p.k = o.k AND p.v >= o.v)");
             queries.push(format!("SELECT o.id FROM {left} o WHERE {not} {exists}"));
         }
@@ -92,6 +96,7 @@ pub fn queries() -> Vec<String> {
         run_as("window-join", &window_join("INNER", "HOP", "INTERVAL '20' SECOND, INTERVAL '1' MINUTE")),
         run_as("co-group", &window_join("FULL", "TUMBLE", "INTERVAL '1' MINUTE")),
         format!("{LOOKUP} AND u.v > o.v"),
+        LOOKUP.replace("orders", "(SELECT *, PROCTIME() AS pt FROM orders_cdc)"),
         "SELECT o.id, p.id FROM orders o JOIN payments p ON o.k IS NOT DISTINCT FROM p.k".into(),
         "SELECT o.id, p.id FROM orders o JOIN parcels p ON o.v < p.v".into(),
         "SELECT o.k, COUNT(*), COUNT(DISTINCT p.v), SUM(p.v), MIN(p.v), MAX(o.v), AVG(p.v)
