@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::Result;
 use super::replay::CaseArgs;
+use crate::terminal;
 use joinlab_scenario::run::case::{Replayed, replay};
 
 #[derive(clap::Args)]
@@ -24,6 +25,6 @@ pub fn run(args: &Args) -> Result {
     let name = args.case.folder.file_name().unwrap_or_default().display();
     let speed = events as f64 / seconds;
     let counts = format!("{events} events, {rows_out} rows out, {state} state bytes");
-    writeln!(std::io::stdout(), "{name}: {counts}, {seconds:.2} s, {speed:.0} events/s")?;
+    writeln!(terminal::out(), "{name}: {counts}, {seconds:.2} s, {speed:.0} events/s")?;
     Ok(())
 }

@@ -8,9 +8,9 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::{Error, Result};
+use crate::terminal::{self, english};
 use joinlab_core::{Message, msg};
 use joinlab_planner::plan::Plan;
-use joinlab_protocol::text::english;
 use joinlab_scenario::workload::Workload;
 use joinlab_scenario::workload::import::{File, Quotes, Settings, percentiles, read_table};
 use joinlab_views::{MAX_FILE_BYTES, Problem};
@@ -49,10 +49,10 @@ impl Args {
             workload.set_delay(&table_name(plan, table)?, percentiles(written)?)?;
         }
         let findings = workload.findings(plan);
-        findings.iter().for_each(|finding| eprintln!("{}", english(&finding.message)));
+        findings.iter().for_each(|finding| terminal::note(&english(&finding.message)));
         let is_in_doubt = findings.iter().any(|finding| finding.warns);
         if let Some(sql) = workload.sampling_sql(plan, Quotes::Backticks).filter(|_| is_in_doubt) {
-            eprintln!("{}\n\n{sql}", english(&msg!("import-cli-sampling")));
+            terminal::note(&format!("{}\n\n{sql}", english(&msg!("import-cli-sampling"))));
         }
         Ok(())
     }
@@ -122,7 +122,7 @@ fn check(file: File, plan: &Plan, table: &str) -> std::result::Result<File, Prob
     let (preview, count) = file.preview(plan, read_table(plan, table)?);
     count?;
     for finding in preview.findings {
-        eprintln!("{}", english(&msg!("import-in-file", file = &file.name, cause = finding.message)));
+        terminal::note(&english(&msg!("import-in-file", file = &file.name, cause = finding.message)));
     }
     Ok(file)
 }

@@ -3,10 +3,10 @@
 use std::{fmt, io};
 
 use super::place::Place;
+use crate::terminal::english;
 use joinlab_core::{Message, msg};
 use joinlab_engine::Failure;
 use joinlab_planner::sql::Diagnostic;
-use joinlab_protocol::text::english;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -34,7 +34,8 @@ impl fmt::Display for Error {
             Self::Message(message) => vec![english(message)],
             Self::Sql { diagnostic, place: Place { line, column, excerpt } } => {
                 let cause = msg!("cli-sql-error", line = *line, column = *column, cause = diagnostic.cause.clone());
-                let flink = diagnostic.flink.as_ref().map(|flink| msg!("cli-flink-says", message = flink));
+                let flink =
+                    diagnostic.flink.as_ref().map(|flink| msg!("cli-flink-says", message = flink.replace('\n', " ")));
                 let fix = diagnostic.fix.as_ref().map(|fix| msg!("cli-fix", fix = fix.label.clone()));
                 [english(&cause), excerpt.clone()]
                     .into_iter()

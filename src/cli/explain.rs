@@ -5,13 +5,13 @@ use std::io::Write;
 use serde_json::{Value, json};
 
 use super::{Result, input::Input, place::Place};
+use crate::terminal::{self, english};
 use joinlab_analysis::advice;
 use joinlab_analysis::advice::{Advice, Level};
 use joinlab_core::msg;
 use joinlab_planner::plan::Join;
 use joinlab_planner::sql;
-use joinlab_protocol::text::english;
-use joinlab_scenario::redact;
+use joinlab_scenario::secrets::local::mask_sql;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let (scenario, plan) = args.input.load()?;
-    let (sql, mut out) = (&scenario.sql, std::io::stdout().lock());
+    let (sql, mut out) = (&scenario.sql, terminal::out());
     let advice = advice::of(&scenario, &plan);
     if args.json {
         let joins: Vec<_> = plan.joins().map(|(_, join)| join_json(join, sql)).collect();
@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Result {
             msg!("cli-join", left = left, kind = join.kind.keyword(), right = right, operator = join.operator());
         writeln!(out, "{}\n    {}\n", english(&heading), english(&join.reason))?;
     }
-    writeln!(out, "{}", plan.describe().trim_end())?;
+    plan.describe().lines().try_for_each(|line| writeln!(out, "{}", terminal::one_line(line)))?;
     for advice in advice {
         let Place { line, column, excerpt } = Place::new(sql, advice.span);
         let heading = match advice.level {
@@ -74,6 +74,6 @@ fn advice_json(advice: &Advice, sql: &str) -> Value {
         "column": column,
         "fix": advice.fix.as_ref().map(|fix| english(&fix.label)),
         // This output ends up in CI logs.
-        "fixed_sql": edits.map(|edits| redact(&sql::apply(sql, edits))),
+        "fixed_sql": edits.map(|edits| mask_sql(&sql::apply(sql, edits))),
     })
 }

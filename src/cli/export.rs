@@ -4,10 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
-use super::{Result, input::Input};
+use super::{Result, input::Input, link::WithComments};
+use crate::terminal::{self, english};
 use joinlab_core::msg;
 use joinlab_export::Job;
-use joinlab_protocol::text::english;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +16,8 @@ pub struct Args {
     /// A new or empty folder for the job
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    #[command(flatten)]
+    comments: WithComments,
 }
 
 pub fn run(args: &Args) -> Result {
@@ -28,10 +30,13 @@ pub fn run(args: &Args) -> Result {
     if fs::read_dir(&root).is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(msg!("export-folder-in-use", folder = folder).into());
     }
-    for (name, text) in Job::new(&scenario, folder.trim_end_matches('/'), english)?.files {
+    // The README is a file, so its text is not made printable.
+    let included = args.comments.included(&scenario);
+    let job = Job::new(&scenario, &included, folder.trim_end_matches('/'), joinlab_protocol::text::english)?;
+    for (name, text) in job.files {
         let path = root.join(name);
         let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
         written.map_err(|error| cannot_write(&path, error))?;
     }
-    Ok(writeln!(io::stdout(), "{}", english(&msg!("export-done", folder = folder)))?)
+    Ok(writeln!(terminal::out(), "{}", english(&msg!("export-done", folder = folder)))?)
 }

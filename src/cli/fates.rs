@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::terminal::english;
 use joinlab_analysis::{Breakdown, Ledger, main_join};
 use joinlab_core::{Moment, msg};
 use joinlab_planner::plan::{Join, NodeId};
-use joinlab_protocol::text::{english, number};
+use joinlab_protocol::text::number;
 use joinlab_views::Fate;
 
 #[derive(Serialize)]

@@ -1,8 +1,8 @@
 //! Goals as the command line states them.
 
+use crate::terminal::english;
 use joinlab_core::text::parse_duration;
 use joinlab_core::{Arg, Message, msg};
-use joinlab_protocol::text::english;
 use joinlab_views::tuning::{Goal, Metric};
 
 /// The name of a figure in JSON and in a requirement.

@@ -1,9 +1,10 @@
 //! `joinlab lesson`: plays a lesson's file for its author.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use super::{Result, files::read, link::Base};
+use crate::terminal;
 use joinlab_analysis::lesson::{Exam, Lesson, Scene, Verdict};
 use joinlab_core::{Arg, Message, msg};
 use joinlab_protocol::text::{Catalog, ENGLISH};
@@ -22,8 +23,8 @@ pub fn run(args: &Args) -> Result {
     let in_file = |cause: Message| msg!("cli-in-file", path = args.file.display().to_string(), cause = cause);
     let lesson = Lesson::from_toml(&text).map_err(in_file)?;
     let exam = Exam::new(&lesson).map_err(|cause| in_file(msg!("lesson-in-challenge", cause = cause)))?;
-    let mut out = io::stdout();
-    writeln!(out, "{}\n", lesson.text.title.get(ENGLISH))?;
+    let mut out = terminal::out();
+    writeln!(out, "{}\n", terminal::one_line(lesson.text.title.get(ENGLISH)))?;
     for page in 0..lesson.pages() {
         let lines = lines(&lesson, &exam, page).map_err(|cause| in_file(lesson.on_page(page, cause)))?;
         writeln!(out, "{}. {}\n", page + 1, lines.join("\n   "))?;

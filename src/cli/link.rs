@@ -3,7 +3,9 @@
 use std::io::Write;
 
 use super::{Result, input::Input};
-use joinlab_protocol::text::english;
+use crate::terminal::{self, english};
+use joinlab_scenario::Scenario;
+use joinlab_scenario::secrets::Comments;
 use joinlab_scenario::workload::Generator;
 
 #[derive(clap::Args)]
@@ -15,6 +17,21 @@ pub struct Args {
     /// Put the files given with --data in the link, instead of only the generator that is fitted to them
     #[arg(long)]
     with_rows: bool,
+    #[command(flatten)]
+    comments: WithComments,
+}
+
+#[derive(clap::Args)]
+pub struct WithComments {
+    /// Keep the comments in the SQL. They are left out by default, as they often hold passwords
+    #[arg(long)]
+    with_comments: bool,
+}
+
+impl WithComments {
+    pub fn included(&self, scenario: &Scenario) -> Comments {
+        if self.with_comments { scenario.own_comments() } else { Comments::new() }
+    }
 }
 
 #[derive(clap::Args)]
@@ -36,7 +53,7 @@ pub fn run(args: &Args) -> Result {
     // A fault in the workload is for the sender to hear of, not the receiver.
     Generator::new(&scenario.workload, &plan, scenario.seed)?;
 
-    let fragment = scenario.to_link()?;
-    scenario.workload.link_holds().iter().for_each(|holds| eprintln!("{}", english(holds)));
-    Ok(writeln!(std::io::stdout(), "{}", args.base.link(&fragment))?)
+    let fragment = scenario.to_link_with(&args.comments.included(&scenario))?;
+    scenario.workload.link_holds().iter().for_each(|holds| terminal::note(&english(holds)));
+    Ok(writeln!(terminal::out(), "{}", args.base.link(&fragment))?)
 }

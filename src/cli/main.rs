@@ -1,5 +1,8 @@
 //! The `joinlab` command: a thin shell that reads files, calls the library and prints.
 
+// Output goes through `terminal`.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod bench;
 mod data;
 mod error;
@@ -17,6 +20,7 @@ mod recording;
 mod replay;
 mod run;
 mod serve;
+mod terminal;
 mod tune;
 mod why;
 
@@ -86,7 +90,7 @@ fn main() -> ExitCode {
     match result {
         Ok(()) | Err(Error::OutputClosed) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{error}");
+            terminal::note(&error.to_string());
             ExitCode::FAILURE
         }
     }

@@ -1,6 +1,7 @@
 //! A place in a script, as a terminal shows it.
 
 use joinlab_planner::sql::Span;
+use joinlab_scenario::secrets::local::mask_with_span;
 
 /// How many characters to show on each side of the place. Production scripts are often one long line.
 const CONTEXT: usize = 60;
@@ -10,23 +11,29 @@ pub struct Place {
     /// Counted from 1.
     pub line: usize,
     pub column: usize,
-    /// The line, and under it carets.
+    /// The line without its secrets, and under it carets.
     pub excerpt: String,
 }
 
 impl Place {
     pub fn new(sql: &str, span: Span) -> Self {
-        let (before, after) = sql.split_at_checked(span.start).unwrap_or(("", sql));
-        let lead: Vec<char> = before.rsplit('\n').next().unwrap_or_default().chars().collect();
-        let visible = |char: char| if char.is_control() { ' ' } else { char };
-        let shown: String = lead[lead.len().saturating_sub(CONTEXT)..].iter().copied().map(visible).collect();
-        let rest = || after.lines().next().unwrap_or_default().char_indices().take(CONTEXT);
-        let marked: usize = rest().filter(|(at, _)| span.start + at < span.end).map(|(_, char)| width(char)).sum();
-        let rest: String = rest().map(|(_, char)| visible(char)).collect();
-        let (indent, carets) = (" ".repeat(shown.chars().map(width).sum()), "^".repeat(marked.max(1)));
-        let excerpt = format!("    {shown}{rest}\n    {indent}{carets}");
-        Self { line: before.matches('\n').count() + 1, column: lead.len() + 1, excerpt }
+        let before = sql.get(..span.start).unwrap_or_default();
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        let (masked, span) = mask_with_span(sql, span);
+        Self { line: before.matches('\n').count() + 1, column, excerpt: excerpt(&masked, span) }
     }
+}
+
+fn excerpt(sql: &str, span: Span) -> String {
+    let (before, after) = sql.split_at_checked(span.start).unwrap_or(("", sql));
+    let lead: Vec<char> = before.rsplit('\n').next().unwrap_or_default().chars().collect();
+    let visible = |char: char| if char.is_control() { ' ' } else { char };
+    let shown: String = lead[lead.len().saturating_sub(CONTEXT)..].iter().copied().map(visible).collect();
+    let rest = || after.lines().next().unwrap_or_default().char_indices().take(CONTEXT);
+    let marked: usize = rest().filter(|(at, _)| span.start + at < span.end).map(|(_, char)| width(char)).sum();
+    let rest: String = rest().map(|(_, char)| visible(char)).collect();
+    let (indent, carets) = (" ".repeat(shown.chars().map(width).sum()), "^".repeat(marked.max(1)));
+    format!("    {shown}{rest}\n    {indent}{carets}")
 }
 
 fn width(char: char) -> usize {

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
+use crate::terminal::english;
 use joinlab_core::{Arg, Message, msg};
 use joinlab_protocol::projection::{bytes, interval, rough, rows, skew};
-use joinlab_protocol::text::english;
 use joinlab_views::{Estimate, HotKey, Level, LookupLoad, OperatorLoad, Projection};
 
 /// `docs/scale.md` defines each field.

@@ -9,11 +9,13 @@ use super::files::{read, read_up_to};
 use super::input::flink_version;
 use super::recording::{Header, Recording, Step, StepName};
 use super::{Error, Result};
+use crate::terminal;
 use joinlab_core::{Map, Row, RowId, Side, msg, text};
 use joinlab_engine::{Engine, ReportKind};
 use joinlab_planner::plan;
 use joinlab_planner::plan::{FlinkVersion, Options, PhysicalOp, Plan, Sink};
 use joinlab_planner::sql::Severity;
+use joinlab_scenario::secrets::local::mask_diagnostic;
 use joinlab_scenario::workload::case::Case;
 
 /// About ten million events.
@@ -43,7 +45,8 @@ impl CaseArgs {
     pub fn load(&self) -> Result<(Rc<Plan>, Case)> {
         let sql = read(&self.folder.join("job.sql"))?;
         let options = Options { flink: self.flink, ..Options::default() };
-        let plan = plan::compile(&sql, &options).map_err(|diagnostic| Error::sql(diagnostic, &sql))?;
+        let plan =
+            plan::compile(&sql, &options).map_err(|diagnostic| Error::sql(mask_diagnostic(diagnostic, &sql), &sql))?;
         let case = Case::parse(&read_up_to(&self.folder.join("events.jsonl"), MAX_CASE_BYTES)?, &plan)?;
         Ok((Rc::new(plan), case))
     }
@@ -67,7 +70,7 @@ pub fn run(args: &Args) -> Result {
     if args.check {
         return check(&recording, &args.case.folder);
     }
-    std::io::stdout().write_all(recording.to_json_lines().as_bytes())?;
+    terminal::out().write_all(recording.to_json_lines().as_bytes())?;
     rejection.map_or(Ok(()), Err)
 }
 

@@ -8,11 +8,11 @@ use serde::Serialize;
 use super::fates::{self, Fates};
 use super::projection::{self, Projected};
 use super::{Result, goal, input::Input, tune};
+use crate::terminal::{self, english};
 use joinlab_analysis::Recorder;
 use joinlab_analysis::diagnosis::Diagnosis;
 use joinlab_analysis::scale::{EVENTS, Projector};
 use joinlab_core::{Arg, Message, msg};
-use joinlab_protocol::text::english;
 use joinlab_scenario::run::{Ending, Percentiles, Run, Totals};
 use joinlab_views::tuning::Goal;
 
@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result {
     let project = |_| Projector::new(&scenario, EVENTS)?.finish();
     let projection =
         scenario.volume.as_ref().filter(|_| run.ending() == Some(&Ending::Drained)).map(project).transpose()?;
-    let (totals, mut out) = (run.totals(), std::io::stdout().lock());
+    let (totals, mut out) = (run.totals(), terminal::out());
     let diagnosis = scenario
         .cluster
         .as_ref()
@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Result {
         };
         writeln!(out, "{}", serde_json::to_string(&summary).expect("the totals are plain data"))?;
     } else {
-        writeln!(out, "{}\n", english(&scenario.title()))?;
+        writeln!(out, "{}\n", english(&scenario.without_secrets().title()))?;
         lines(&totals).iter().try_for_each(|line| writeln!(out, "{}", english(line)))?;
         diagnosis.iter().try_for_each(|sentence| writeln!(out, "\n{sentence}"))?;
         fates::paragraphs(ledger).try_for_each(|paragraph| writeln!(out, "\n{paragraph}"))?;

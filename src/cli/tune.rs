@@ -7,12 +7,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
 
 use super::{Result, goal, input::Input};
+use crate::terminal::{self, english};
 use joinlab_analysis::tune::{EVENTS, Size, Study, Tuner};
 use joinlab_core::{Message, msg};
 use joinlab_planner::plan::Plan;
-use joinlab_protocol::text::{Catalog, ENGLISH, english};
+use joinlab_protocol::text::{Catalog, ENGLISH};
 use joinlab_protocol::tune::Document;
-use joinlab_scenario::{Scenario, redact};
+use joinlab_scenario::Scenario;
+use joinlab_scenario::secrets::local::mask_sql;
 use joinlab_views::tuning::{Figures, Findings, Goal, Recommendation, Sweep, Verdict};
 
 /// Steps between two looks at the progress bar.
@@ -55,15 +57,17 @@ pub fn run(args: &Args) -> Result {
     }
     tuner.sweep(&args.sweep);
     let findings = finish(&mut tuner)?;
-    let sql = &redact(findings.recommendation.as_ref().map_or(&scenario.sql, |it| &it.sql));
-    let mut out = std::io::stdout().lock();
+    let sql = &mask_sql(findings.recommendation.as_ref().map_or(&scenario.sql, |it| &it.sql));
+    let mut out = terminal::out();
     if args.json {
         writeln!(out, "{}", to_json(findings, sql))?;
         let doubt = findings.recommendation.as_ref().filter(|it| it.verdict != Verdict::Met);
-        doubt.inspect(|it| eprintln!("{}", english(&it.headline)));
+        doubt.inspect(|it| terminal::note(&english(&it.headline)));
     } else {
         let catalog = Catalog::new(ENGLISH);
-        let document = Document::new(scenario.title().into(), findings, sql, Vec::new(), |it| catalog.arg(&it));
+        let document = Document::new(scenario.without_secrets().title().into(), findings, sql, Vec::new(), |it| {
+            catalog.arg(&terminal::printable(&it))
+        });
         write!(out, "{}", document.text())?;
     }
     Ok(())
@@ -83,7 +87,7 @@ pub fn require(scenario: &Scenario, plan: &Rc<Plan>, goals: &[Goal]) -> Result {
             Some(value) => msg!("tune-cli-missed", name = name, value = value, goal = limit),
             None => msg!("tune-cli-unmeasured", name = name),
         };
-        eprintln!("{}", english(&line));
+        terminal::note(&english(&line));
     }
     if missed == 0 { Ok(()) } else { Err(msg!("tune-cli-requirements-missed", count = missed).into()) }
 }

@@ -1,15 +1,16 @@
 //! `joinlab why`: the stories that the page tells of a key's rows.
 
-use std::io::{Write, stdout};
+use std::io::Write;
 
 use serde_json::json;
 
 use super::Result;
 use super::input::Input;
+use crate::terminal::{self, english};
 use joinlab_analysis::{Recorder, RowIndex, Sample, Story, View, main_join};
 use joinlab_core::{Message, Moment, msg, text};
-use joinlab_protocol::text::english;
 use joinlab_scenario::run::Run;
+use joinlab_scenario::secrets::local::mask_sql;
 
 /// A hot key has more rows than anyone reads.
 const MAX_STORIES: usize = 20;
@@ -33,16 +34,16 @@ pub fn run(args: &Args) -> Result {
     let recorder = Recorder::with_sample(run, sample).finish();
     let view = recorder.ledger().at(Moment::END);
     if let Some(why) = recorder.run().problem() {
-        eprintln!("{}", english(why));
+        terminal::note(&english(why));
     }
-    view.ledger.cut_short().iter().for_each(|notice| eprintln!("{}", english(notice)));
+    view.ledger.cut_short().iter().for_each(|notice| terminal::note(&english(notice)));
     let rows: Vec<_> = view.find(&args.key).collect();
     if rows.is_empty() {
         return Err(no_such_key(view, &args.key).into());
     }
     let stories =
         rows.iter().filter_map(|row| Some((*row, Story::of(view, recorder.run().engine(), *row, main_join(&plan))?)));
-    let out = &mut stdout().lock();
+    let out = &mut terminal::out();
     if args.json {
         let stories: Vec<_> = stories.map(|(row, story)| as_json(view, row, &story, &scenario.sql)).collect();
         return Ok(writeln!(out, "{:#}", json!({ "rows": stories }))?);
@@ -69,10 +70,9 @@ fn as_text(view: View, story: &Story) -> String {
 
 fn as_json(view: View, row: RowIndex, story: &Story, sql: &str) -> serde_json::Value {
     let plan = view.ledger.plan();
-    let fix = story
-        .remedy
-        .as_ref()
-        .and_then(|remedy| Some(json!({ "label": english(&remedy.label(plan)), "sql": remedy.apply(plan, sql)? })));
+    let fix = story.remedy.as_ref().and_then(|remedy| {
+        Some(json!({ "label": english(&remedy.label(plan)), "sql": mask_sql(&remedy.apply(plan, sql)?) }))
+    });
     let steps = story.steps.iter().map(|step| json!({ "at": step.at.map(|at| at.0), "text": english(&step.text) }));
     json!({
         "table": plan.tables[usize::from(view.rows()[row as usize].id.table)].name,

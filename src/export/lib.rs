@@ -11,6 +11,7 @@ use joinlab_core::{Api, Arg, Message, Row, msg};
 use joinlab_planner::plan::{Feed, PhysicalOp, Plan, Sink};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::run::{Run, Step};
+use joinlab_scenario::secrets::Comments;
 
 /// The files are built in memory, which in a browser is scarce.
 pub const MAX_EVENTS: u64 = 2_000_000;
@@ -27,9 +28,14 @@ pub struct Job {
 
 impl Job {
     /// Flink resolves relative paths on each of its machines, so the script names its folder, `root`, in full.
-    /// `say` renders the instructions.
-    pub fn new(scenario: &Scenario, root: &str, say: impl Fn(&Message) -> String) -> Result<Self, Message> {
-        let mut scenario = scenario.without_secrets();
+    /// `say` renders the instructions. Of the user's comments, the script has those that are `included`.
+    pub fn new(
+        scenario: &Scenario,
+        included: &Comments,
+        root: &str,
+        say: impl Fn(&Message) -> String,
+    ) -> Result<Self, Message> {
+        let mut scenario = scenario.passed_on(included);
         let mut plan = scenario.compile().map_err(|diagnostic| diagnostic.cause)?;
         // The expected result is Flink's own, whatever its cluster.
         scenario.cluster = None;
@@ -53,13 +59,17 @@ impl Job {
     }
 
     /// The job as a ZIP archive, to be unpacked in `/tmp`.
-    pub fn archive(scenario: &Scenario, say: impl Fn(&Message) -> String) -> Result<Vec<u8>, Message> {
-        Ok(Self::new(scenario, ARCHIVE_ROOT, say)?.zip().expect("writing to memory cannot fail"))
+    pub fn archive(
+        scenario: &Scenario,
+        included: &Comments,
+        say: impl Fn(&Message) -> String,
+    ) -> Result<Vec<u8>, Message> {
+        Ok(Self::new(scenario, included, ARCHIVE_ROOT, say)?.zip().expect("writing to memory cannot fail"))
     }
 
     /// What [`archive`](Self::archive) will ask `say` to render.
     pub fn archive_instructions(scenario: &Scenario) -> Result<Vec<Message>, Message> {
-        let plan = scenario.without_secrets().compile().map_err(|diagnostic| diagnostic.cause)?;
+        let plan = scenario.clone().compile().map_err(|diagnostic| diagnostic.cause)?;
         Ok(instructions(&plan, plan.api(), ARCHIVE_ROOT))
     }
 
@@ -101,12 +111,17 @@ fn record(mut run: Run, plan: &Plan) -> Result<(Vec<DataFile<'_>>, Folded), Mess
     run.problem().cloned().map_or(Ok((tables, result)), Err)
 }
 
+/// Text as one word of a shell's command. In single quotes nothing is special, so only a quote itself must leave them.
+fn shell_word(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
 /// The paragraphs of the README.
 fn instructions(plan: &Plan, api: Api, root: &str) -> Vec<Message> {
     let reads = |feed| (0..plan.tables.len()).any(|id| plan.reads(id) && plan.tables[id].feed == feed);
     let functions: Vec<_> = plan.stand_ins.iter().map(|(name, _)| name.as_str()).collect();
     let paragraphs = [
-        Some(msg!("export-readme", root = root)),
+        Some(msg!("export-readme", script = shell_word(&format!("{root}/job.sql")))),
         (api != Api::Sql).then(|| msg!("datastream-export")),
         reads(Feed::Database).then(|| msg!("export-readme-lookups")),
         reads(Feed::Upsert).then(|| msg!("export-readme-upserts")),

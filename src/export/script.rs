@@ -4,16 +4,18 @@
 //! the query keep their text.
 
 use joinlab_core::{DataType, TableId};
+use joinlab_planner::plan::option_keys::KeyScope;
 use joinlab_planner::plan::{Column, Feed, Options, PhysicalOp, Plan, Sink, Table, TimeAttribute};
 use joinlab_planner::sql::ast::{ExprKind, Query, Statement, StatementKind, TableKind, TableRef};
 use joinlab_planner::sql::catalog::declaration_of;
 use joinlab_planner::sql::{Checked, Edit, Span, quote_name, quote_text};
 use joinlab_planner::{plan, sql};
+use joinlab_scenario::secrets::MASK;
 
 /// The column that makes a database table a versioned one.
 pub const VERSION_COLUMN: &str = "joinlab_version";
 const RESULT_TABLE: &str = "joinlab_result";
-/// The settings that change a result. Others name storage and clusters that may not be there.
+/// Of the settings that JoinLab reads, those that change a result. Others name storage that may not be there.
 const KEPT_SETTINGS: [&str; 4] = ["table.exec.", "table.optimizer.", "parallelism.default", "pipeline.max-parallelism"];
 
 pub struct Script<'a> {
@@ -50,7 +52,9 @@ impl<'a> Script<'a> {
 
     fn text(&self) -> String {
         let config = &self.plan.config;
-        let kept = config.properties.iter().filter(|p| KEPT_SETTINGS.iter().any(|start| p.key.starts_with(start)));
+        let is_kept =
+            |key: &str| KeyScope::Options.reads(key) && KEPT_SETTINGS.iter().any(|start| key.starts_with(start));
+        let kept = config.properties.iter().filter(|property| is_kept(&property.key));
         let settings =
             [("table.dml-sync", "true"), ("table.local-time-zone", config.zone.iana_name().unwrap_or("UTC"))];
         let settings = settings.into_iter().chain(kept.map(|p| (p.key.as_str(), p.value.as_str())));
@@ -60,7 +64,7 @@ impl<'a> Script<'a> {
         statements.extend((0..self.plan.tables.len()).filter(|id| self.plan.reads(*id)).map(|id| self.source(id)));
         statements.push(self.result_table());
         statements.extend(self.plan.statements.iter().filter_map(|statement| match &statement.kind {
-            StatementKind::CreateFunction(_) => Some(statement.span.text(self.sql).to_owned()),
+            StatementKind::CreateFunction(_) => Some(without_jars(statement.span.text(self.sql)).to_owned()),
             StatementKind::CreateView { columns, query, .. } if self.has_all_tables(query) => {
                 let columns: Vec<_> = columns.iter().map(|column| quote_name(&column.text)).collect();
                 let columns = if columns.is_empty() { String::new() } else { format!(" ({})", columns.join(", ")) };
@@ -218,6 +222,13 @@ fn unique_names(plan: &Plan) -> Vec<(Span, String)> {
 /// The input of `TUMBLE(TABLE t, …)` takes no alias.
 fn is_window_input(query: &Query, table: &TableRef) -> bool {
     table_refs(query).any(|outer| matches!(&outer.kind, TableKind::Window(window) if window.input.span == table.span))
+}
+
+/// The addresses after `USING JAR` have been masked, and the README asks for the JARs.
+fn without_jars(function: &str) -> &str {
+    let before_address = function.split_once(&quote_text(MASK)).map_or(function, |(before, _)| before);
+    let using = before_address.to_ascii_uppercase().rfind("USING").filter(|_| before_address != function);
+    using.map_or(function, |at| function[..at].trim_end())
 }
 
 fn without_rowtime(name: &str, ty: &DataType) -> String {

@@ -192,7 +192,9 @@ pub enum Reply {
 pub struct Link {
     /// What follows the `#`, or why the scenario does not fit there.
     pub fragment: Result<String, Message>,
-    /// Whether the SQL has secrets, which the fragment leaves out.
+    /// The SQL as the fragment has it.
+    pub sql: String,
+    /// Whether the fragment leaves anything out of the SQL.
     pub redacted: bool,
     /// The whole scenario, for this tab to keep across a reload or a crash of the worker.
     pub work: String,

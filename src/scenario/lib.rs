@@ -5,7 +5,7 @@ mod file;
 mod link;
 mod presets;
 pub mod run;
-mod secrets;
+pub mod secrets;
 mod volume;
 pub mod workload;
 
@@ -19,7 +19,6 @@ pub use file::read_toml;
 pub use link::is_link;
 pub use link::{pack, unpack};
 pub use presets::{Preset, preset, presets};
-pub use secrets::redact;
 pub use volume::Volume;
 
 use crate::workload::{Workload, is_default};
@@ -108,7 +107,8 @@ impl Scenario {
 
     /// Plans the SQL, and fits the workload to it. SQL that cannot be planned leaves the workload as it is.
     pub fn compile(&mut self) -> Checked<Rc<Plan>> {
-        let plan = plan::compile(&self.sql, &self.options())?;
+        let plan =
+            plan::compile(&self.sql, &self.options()).map_err(|it| secrets::local::mask_diagnostic(it, &self.sql))?;
         if self.cluster.is_some() || plan.needs_cluster().is_some() {
             Runtime::read(&plan)?;
         }

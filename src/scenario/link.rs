@@ -7,6 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
+use super::secrets::Comments;
 use super::{MAX_BYTES, Scenario, VERSION, check_version};
 use joinlab_core::{Arg, Message, msg};
 
@@ -14,9 +15,15 @@ use joinlab_core::{Arg, Message, msg};
 const MAX_LENGTH: usize = 60_000;
 
 impl Scenario {
-    /// What follows the `#` of a link to the scenario, without its secrets or, unless asked for, its files.
+    /// What follows the `#` of a link to the scenario, without the user's comments.
     pub fn to_link(&self) -> Result<String, Message> {
-        let mut shared = self.without_secrets();
+        self.to_link_with(&Comments::new())
+    }
+
+    /// The link holds the scenario as it is [passed on](Self::passed_on), and its files only if the user has asked.
+    pub fn to_link_with(&self, included: &Comments) -> Result<String, Message> {
+        self.check_can_pass_on()?;
+        let mut shared = self.passed_on(included);
         if !self.workload.data.in_links {
             shared.workload = shared.workload.generated();
             if self.workload.is_replayed() {

@@ -7,6 +7,7 @@ use joinlab_core::{Arg, Message, msg};
 use joinlab_export::Job;
 use joinlab_protocol::{File, FileKind, Link, MAX_SQL_FILE_BYTES, Reply, Source};
 use joinlab_scenario::Scenario;
+use joinlab_scenario::secrets::Comments;
 use joinlab_views::MAX_SAVED_BYTES;
 
 pub fn first_visit() -> Scenario {
@@ -59,7 +60,7 @@ pub fn save(work: &Work, kind: FileKind) -> Result<Reply, Message> {
             if instructions.iter().any(|message| say(message).is_none()) {
                 return Ok(Reply::Instructions(instructions));
             }
-            let bytes = Job::archive(scenario, |message| say(message).unwrap_or_default())?;
+            let bytes = Job::archive(scenario, &Comments::new(), |message| say(message).unwrap_or_default())?;
             File { name: format!("{stem}-flink.zip"), bytes }
         }
     };
@@ -70,9 +71,11 @@ pub fn save(work: &Work, kind: FileKind) -> Result<Reply, Message> {
 pub fn link(scenario: &Scenario, files: Option<String>) -> Link {
     let mut work = scenario.clone();
     work.workload.data.files.clear();
+    let sql = scenario.passed_on(&Comments::new()).sql;
     Link {
         fragment: scenario.to_link(),
-        redacted: joinlab_scenario::redact(&scenario.sql) != scenario.sql,
+        redacted: sql != scenario.sql,
+        sql,
         work: serde_json::to_string(&work).expect("a scenario's keys are strings"),
         files,
         data: super::import::status(&scenario.workload),

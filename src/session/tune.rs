@@ -8,7 +8,8 @@ use joinlab_analysis::tune::{EVENTS, Size, Study, Tuner};
 use joinlab_core::Message;
 use joinlab_protocol::tune::{Order, SampleSize, Tuning};
 use joinlab_protocol::{Look, Reply};
-use joinlab_scenario::{Scenario, redact};
+use joinlab_scenario::Scenario;
+use joinlab_scenario::secrets::Comments;
 use joinlab_views::tuning::Findings;
 
 const SLICE: u64 = 1000;
@@ -84,7 +85,12 @@ impl Bench {
         }
         let sql = findings.recommendation.as_ref().map_or(&scenario.sql, |it| &it.sql).clone();
         let reported = Scenario { sql, view: view::of(look, None), ..scenario.clone() };
-        self.sent = Tuning { findings, outdated, sql: redact(&reported.sql), fragment: reported.to_link().ok() };
+        self.sent = Tuning {
+            findings,
+            outdated,
+            sql: reported.passed_on(&Comments::new()).sql,
+            fragment: reported.to_link().ok(),
+        };
         Some(Reply::Tuning(Box::new(self.sent.clone())))
     }
 }

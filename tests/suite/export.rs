@@ -7,6 +7,7 @@ use joinlab_export::Job;
 use joinlab_planner::plan::Plan;
 use joinlab_protocol::text::english;
 use joinlab_scenario::Scenario;
+use joinlab_scenario::secrets::Comments;
 
 use crate::common::command;
 
@@ -14,7 +15,7 @@ const WITH_LOOKUP: &str = include_str!("../../fixtures/export/lookup-interval-wi
 const CHANGELOGS: &str = include_str!("../../fixtures/export/changelogs.toml");
 
 fn export(toml: &str) -> Job {
-    Job::new(&Scenario::from_toml(toml).unwrap(), "/jobs/it's here", english).unwrap()
+    Job::new(&Scenario::from_toml(toml).unwrap(), &Comments::new(), "/jobs/it's here", english).unwrap()
 }
 
 fn file<'a>(job: &'a Job, name: &str) -> &'a str {
@@ -36,13 +37,13 @@ fn no_secret_or_connector_is_left() {
 fn names_that_look_like_sql_or_paths_stay_names() {
     let (table, column) = ("`../a``; DROP TABLE b; --`", "`c'') WITH (``x`");
     let sql = format!(
-        "SET 'table.exec.note' = 'it''s; DROP TABLE b';
+        "SET 'table.exec.sink.not-null-enforcer' = 'it''s; DROP TABLE b';
         CREATE TABLE {table} (id BIGINT, {column} STRING, r ROW<{column} INT>, l ARRAY<ROW<{column} INT>>)
         WITH ('connector' = 'kafka', 'format' = 'json');
         CREATE VIEW `v; --` ({column}, r) AS SELECT {column}, r FROM {table};
         SELECT * FROM `v; --` -- the end"
     );
-    let job = Job::new(&Scenario::from_sql(&sql), "/job", english).unwrap();
+    let job = Job::new(&Scenario::from_sql(&sql), &Comments::new(), "/job", english).unwrap();
     assert!(job.files.iter().all(|(path, _)| !path.contains("..")));
     let [before, after] = [&sql, file(&job, "job.sql")].map(|sql| Scenario::from_sql(sql).compile().unwrap());
     let columns =
@@ -79,8 +80,8 @@ fn every_preset_exports() {
     for preset in joinlab_scenario::presets() {
         let mut scenario = joinlab_scenario::preset(preset.name).unwrap();
         scenario.workload.duration.0 = 10_000;
-        let job =
-            Job::new(&scenario, "/job", english).unwrap_or_else(|cause| panic!("{}: {}", preset.name, english(&cause)));
+        let job = Job::new(&scenario, &Comments::new(), "/job", english)
+            .unwrap_or_else(|cause| panic!("{}: {}", preset.name, english(&cause)));
         assert!(file(&job, "job.sql").contains("INSERT INTO joinlab_result"), "{}", preset.name);
     }
 }
@@ -88,9 +89,9 @@ fn every_preset_exports() {
 #[test]
 fn the_archive_holds_the_same_files() {
     let scenario = Scenario::from_toml(CHANGELOGS).unwrap();
-    let archive = rawzip::ZipArchive::from_slice(Job::archive(&scenario, english).unwrap()).unwrap();
+    let archive = rawzip::ZipArchive::from_slice(Job::archive(&scenario, &Comments::new(), english).unwrap()).unwrap();
     let mut entries = archive.entries();
-    for (name, text) in Job::new(&scenario, "/tmp/joinlab-job", english).unwrap().files {
+    for (name, text) in Job::new(&scenario, &Comments::new(), "/tmp/joinlab-job", english).unwrap().files {
         let entry = entries.next_entry().unwrap().unwrap();
         assert_eq!(entry.file_path().as_ref(), format!("joinlab-job/{name}").as_bytes());
         assert_eq!(entry.crc32(), rawzip::crc32(text.as_bytes()));

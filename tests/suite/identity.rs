@@ -32,7 +32,9 @@ fn two_databases() -> (Scenario, std::rc::Rc<Plan>) {
 }
 
 fn exported(sql: &str) -> Vec<(String, String)> {
-    Job::new(&Scenario::from_sql(sql), "/job", english).unwrap_or_else(|error| panic!("{}", english(&error))).files
+    Job::new(&Scenario::from_sql(sql), &Default::default(), "/job", english)
+        .unwrap_or_else(|error| panic!("{}", english(&error)))
+        .files
 }
 
 fn file<'a>(files: &'a [(String, String)], name: &str) -> &'a str {

@@ -22,6 +22,7 @@ mod runs;
 mod scalars;
 mod scenarios;
 mod scripts;
+mod secrets;
 mod serve;
 mod session;
 mod settings;

@@ -1,10 +1,10 @@
-//! Files, links and secrets.
+//! Files and links.
 
 use base64::Engine;
 use joinlab_core::{Moment, RowId, StandIn};
 use joinlab_protocol::text::english;
+use joinlab_scenario::Scenario;
 use joinlab_scenario::run::{Digest, Run};
-use joinlab_scenario::{Scenario, redact};
 
 use crate::common::fixtures;
 use crate::workloads::Job;
@@ -23,7 +23,7 @@ fn full() -> Scenario {
 #[test]
 fn files_and_links_keep_everything() {
     for scenario in joinlab_scenario::presets().iter().map(|preset| Job::preset(preset.name).scenario).chain([full()]) {
-        let (file, link) = (scenario.to_toml(), scenario.to_link().unwrap());
+        let (file, link) = (scenario.to_toml(), scenario.to_link_with(&scenario.own_comments()).unwrap());
         assert_eq!(Scenario::from_toml(&file).as_ref(), Ok(&scenario), "{file}");
         assert_eq!(Scenario::from_toml(&format!("\u{feff}{}", file.replace('\n', "\r\n"))).as_ref(), Ok(&scenario));
         assert_eq!(Scenario::from_link(&link), Ok(scenario));
@@ -33,7 +33,7 @@ fn files_and_links_keep_everything() {
 
 #[test]
 fn a_link_survives_chat_and_mail() {
-    let link = format!("https://example.org/lab/?a=1#{}", full().to_link().unwrap());
+    let link = format!("https://example.org/lab/?a=1#{}", full().to_link_with(&full().own_comments()).unwrap());
     let wrapped = |with: &str| {
         link.as_bytes().chunks(72).map(|line| str::from_utf8(line).unwrap()).collect::<Vec<_>>().join(with)
     };
@@ -87,74 +87,6 @@ fn a_bad_file_says_what_is_wrong() {
         let said = english(&opened.err().expect(to));
         assert!(said.contains(cause), "{said}");
     }
-}
-
-const SECRETS: [&str; 24] = [
-    "'password' = 'hunter2'",
-    "'PASSWORD'='it''s hunter2'",
-    "'password' /* prod */ =\n 'a, b) hunter2'",
-    "'properties.sasl.jaas.config' = 'Login required\n username=\"u\"\n password=\"hunter2\";'",
-    "'properties.ssl.keystore.key' = 'hunter2'",
-    "'properties.basic.auth.user.info' = 'u:hunter2'",
-    "'s3.secret-key' = 'hunter2'",
-    "'accessKey' = 'hunter2'",
-    "'fs.azure.account.key.x.net' = 'hunter2'",
-    "'http.header.Authorization' = 'Bearer hunter2'",
-    "'url' = 'jdbc:mysql://root:hunter2@db/shop'",
-    "'url' = 'redis://:p@ss/hunter2@db:6379'",
-    "'url' = 'https://hunter2@git/x'",
-    "'url' = 'jdbc:mysql://db/shop?user=u&password=hunter2&ssl=true'",
-    "'url' = 'jdbc:sqlserver://db;user=u;pwd={a;hunter2}'",
-    "'url' = 'jdbc:oracle:thin:scott/hunter2@db:1521:x'",
-    "'url' = 'https://hook/send?access_token=hunter2'",
-    "'headers' = '{\"api_key\": \"hunter2\"}'",
-    "'a' = 'b' -- 'password' = 'hunter2'\n",
-    "'a' = 'b' -- the password is hunter2\n",
-    "'a' = 'b' -- don't share. Password: hunter2\n",
-    "'a' = 'b' -- 数据库密码：hunter2\n",
-    "'a' = 'b' /* token=hunter2*/",
-    "'a' = 'b' /* mysql://u:hunter2@db */",
-];
-
-#[test]
-fn secrets_are_masked_wherever_they_are_and_the_result_stays() {
-    let job = Job::preset("first-join");
-    let sql = &job.scenario.sql;
-    for secret in SECRETS {
-        let in_table = sql.replace("'format' = 'json'", &format!("{secret}, 'format' = 'json'"));
-        let others = [
-            format!("SET {secret};\n{sql}"),
-            format!("CREATE CATALOG c WITH ({secret});\n{sql}"),
-            format!("it's not SQL {in_table}"),
-            format!("CREATE TABLE t (a INT) WITH ({secret}"),
-            sql.replace("FROM orders", &format!("FROM orders /*+ OPTIONS({secret}) */")),
-        ];
-        for script in others.iter().chain([&in_table]) {
-            let scenario = Scenario::from_sql(script);
-            let shared = Scenario::from_link(&scenario.to_link().unwrap()).unwrap().sql;
-            assert!(!shared.contains("hunter2") && !scenario.to_toml().contains("hunter2"), "{shared}");
-            assert_eq!(redact(&shared), shared);
-        }
-        let shared = Scenario::from_link(&job.rewritten(sql, &in_table).scenario.to_link().unwrap()).unwrap();
-        assert_eq!(Job::new(shared).totals(), job.totals(), "{secret}");
-    }
-    for script in [
-        "SET s3.secret-key = hunter2;",
-        "WITH ('password' = 'hunter2",
-        "WITH (\"password\" = \"hunter2\")",
-        "WITH (password = 'hunter2')",
-    ] {
-        assert!(!redact(script).contains("hunter2"), "{script}");
-    }
-}
-
-#[test]
-fn what_is_not_secret_is_left_alone() {
-    let sql = "CREATE TABLE t (token STRING, `password` STRING, url STRING) WITH ('key.format' = 'json', 'key.fields' = 'token',
-        'lookup.partial-cache.cache-missing-key' = 'false', 'url' = 'jdbc:mysql://db:3306/a?useSSL=false', 'username' = 'me');
-        -- join key: token
-        SELECT * FROM t WHERE token = 'a' AND `password` = 'b' AND url = 'http://x/@y' AND url <> 'token=1' AND 'token' = token";
-    assert_eq!(redact(sql), sql);
 }
 
 /// A change to an event digest breaks every link that was ever shared. A result digest changes with a fix to the engine.

@@ -3,24 +3,10 @@
 use super::Advice;
 use joinlab_core::msg;
 use joinlab_planner::edit::settings::options::{find, remove_option, set_option, unset};
+use joinlab_planner::plan::option_keys::{meant_jdbc_key, meant_job_key};
 use joinlab_planner::plan::{Plan, Table};
 use joinlab_planner::sql::ast::{Property, StatementKind};
 use joinlab_planner::sql::{Edit, Span, quote_text};
-
-/// A real key for `SET`, and keys that are taken for it. Other punctuation or case is a mistake too.
-const JOB_KEYS: [(&str, &[&str]); 5] = [
-    (
-        "table.exec.state.ttl",
-        &["execution.stateful.ttl", "execution.state.ttl", "state.ttl", "table.state.ttl", "state.backend.ttl"],
-    ),
-    (
-        "table.exec.source.idle-timeout",
-        &["source.idle-timeout", "table.source.idle-timeout", "scan.watermark.idle-timeout"],
-    ),
-    ("table.local-time-zone", &["table.time-zone", "table.exec.local-time-zone"]),
-    ("parallelism.default", &["parallelism", "execution.parallelism"]),
-    ("table.exec.sink.upsert-materialize", &["sink.upsert-materialize"]),
-];
 
 /// What becomes of a key that the JDBC connector does not have.
 enum Remedy {
@@ -33,13 +19,11 @@ enum Remedy {
 fn jdbc_remedy(key: &str) -> Option<Remedy> {
     Some(match key {
         "lookup.cache.type" | "lookup.cache.mode" | "lookup.cache.strategy" => Remedy::RemoveFor("lookup.cache"),
-        "lookup.cache.size" | "lookup.cache.max-size" => Remedy::Rename("lookup.cache.max-rows"),
-        "lookup.partial-cache.ttl" => Remedy::Rename("lookup.partial-cache.expire-after-write"),
         "lookup.connection-pool.size" | "connection.max-pool-size" => Remedy::Remove,
         "lookup.async" | "lookup.async.buffer-capacity" => Remedy::RemoveFor("table.exec.async-lookup.buffer-capacity"),
         "lookup.timeout" | "lookup.async.timeout" => Remedy::RemoveFor("table.exec.async-lookup.timeout"),
         _ if key.starts_with("lookup.retry.") => Remedy::RemoveFor("lookup.max-retries"),
-        _ => return None,
+        _ => Remedy::Rename(meant_jdbc_key(key)?),
     })
 }
 
@@ -64,13 +48,6 @@ pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
     advice
 }
 
-fn job_key_for(key: &str) -> Option<&'static str> {
-    let letters = |key: &str| key.to_lowercase().replace(['.', '-', '_', ' '], "");
-    let meant =
-        |(real, mistakes): &&(&str, &[&str])| mistakes.iter().chain([real]).any(|known| letters(known) == letters(key));
-    JOB_KEYS.iter().find(meant).map(|(real, _)| *real)
-}
-
 fn rename(advice: Advice, option: &Property, real: &str) -> Advice {
     // A key that SET has without quotes may have a value without them, and then must stay so.
     let quoted = option.key_span.end - option.key_span.start > option.key.len();
@@ -84,7 +61,7 @@ fn job_option(plan: &Plan, sql: &str, set: &Property) -> Option<Advice> {
         let advice = warn(msg!("advice-table-option-in-set", key = &set.key));
         return Some(advice.fixed_by(msg!("advice-fix-remove-set"), unset(plan, sql, set)));
     }
-    let real = job_key_for(&set.key).filter(|real| *real != set.key)?;
+    let real = meant_job_key(&set.key).filter(|real| *real != set.key)?;
     Some(rename(warn(msg!("advice-unknown-set", key = &set.key, real = real)), set, real))
 }
 
@@ -104,7 +81,7 @@ fn table_option(sql: &str, table: &Table, option: &Property) -> Option<Advice> {
         }
         Some(Remedy::RemoveFor(real)) => remove(unknown(msg!("advice-unknown-option", key = key, real = real))),
         Some(Remedy::Remove) => remove(unknown(msg!("advice-no-pool", key = key))),
-        None if job_key_for(key) == Some(JOB_KEYS[0].0) => {
+        None if meant_job_key(key) == Some("table.exec.state.ttl") => {
             remove(unknown(msg!("advice-set-in-table-option", key = key)))
         }
         None if key == "format" && is(key, "upsert-kafka") => unknown(msg!("advice-upsert-kafka-format")),

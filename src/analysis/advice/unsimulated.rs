@@ -3,25 +3,10 @@
 use super::Advice;
 use joinlab_core::msg;
 use joinlab_planner::plan::Plan;
+use joinlab_planner::plan::option_keys::NOT_SIMULATED;
 use joinlab_planner::sql::ast::TableKind;
 use joinlab_planner::sql::walk;
 
-/// The starts of keys, in `SET` or in a table's options.
-const KEYS: [&str; 13] = [
-    "table.exec.async-lookup.key-ordered-enabled",
-    "table.exec.emit.early-fire.enabled",
-    "table.exec.emit.late-fire.enabled",
-    "table.exec.emit.allow-lateness",
-    "table.exec.async-state.enabled",
-    "table.exec.source.cdc-events-duplicate",
-    "table.exec.legacy-cast-behaviour",
-    "table.optimizer.multi-join.enabled",
-    "table.optimizer.join-reorder-enabled",
-    "table.optimizer.distinct-agg.split.enabled",
-    "table.optimizer.delta-join.strategy",
-    "streaming-source.enable",
-    "execution.runtime-mode",
-];
 const OFF: [&str; 4] = ["false", "none", "disabled", "streaming"];
 const HINTS: [&str; 2] = ["MULTI_JOIN", "EARLY_FIRE"];
 
@@ -33,7 +18,7 @@ pub fn advise(plan: &Plan, _sql: &str) -> Vec<Advice> {
     let read = plan.tables.iter().enumerate().filter(|(id, _)| plan.reads(*id)).flat_map(|(_, table)| &table.options);
     let options = plan.config.properties.iter().chain(read).chain(table_hints.flat_map(|hint| &hint.options));
     let options = options
-        .filter(|option| KEYS.iter().any(|key| option.key.starts_with(key)))
+        .filter(|option| NOT_SIMULATED.contains(&option.key.as_str()))
         .filter(|option| !OFF.contains(&option.value.to_lowercase().as_str()))
         .map(|option| (&option.key, option.key_span));
     let hints = selects.iter().flat_map(|select| &select.hints).filter(|hint| HINTS.contains(&hint.name.as_str()));

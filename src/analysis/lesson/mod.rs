@@ -49,6 +49,9 @@ pub struct Text {
     /// For the speaker.
     #[serde(default)]
     pub notes: Prose,
+    /// Whether the lesson's link keeps the comments in its SQL.
+    #[serde(default)]
+    pub share_comments: bool,
     /// Changes the file's scenario for the whole lesson.
     #[serde(default)]
     pub job: Patch,

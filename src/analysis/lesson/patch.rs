@@ -22,6 +22,10 @@ pub struct Patch {
 }
 
 impl Patch {
+    pub fn changes_sql(&self) -> bool {
+        self.set.contains_key("sql") || self.query.is_some() || !self.edits.is_empty()
+    }
+
     pub fn apply(&self, base: &Scenario) -> Result<Scenario, Message> {
         let mut job = match &self.preset {
             Some(name) => joinlab_scenario::preset(name).ok_or_else(|| msg!("page-no-preset", name = name))?,

@@ -9,8 +9,8 @@ use std::time::Duration;
 use std::{env, fs};
 
 use super::Result;
+use crate::terminal::{self, english};
 use joinlab_core::msg;
-use joinlab_protocol::text::english;
 use site::Site;
 
 /// Each takes two file descriptors, and macOS allows a process 256. Further visitors wait their turn.
@@ -48,14 +48,14 @@ pub fn run(args: &Args) -> Result {
         .spawn()
         .map_err(failed)?;
 
-    let mut out = io::stdout();
+    let mut out = terminal::out();
     for ip in reachable_at(address.ip()).map_err(failed)? {
         let url = format!("http://{}/", SocketAddr::new(ip, address.port()));
         let line = if ip.is_loopback() { msg!("serve-here", url = url) } else { msg!("serve-room", url = url) };
         writeln!(out, "{}", english(&line))?;
     }
     let hint = if address.ip().is_loopback() { msg!("serve-private") } else { msg!("serve-public") };
-    eprintln!("{}", english(&hint));
+    terminal::note(&english(&hint));
     Ok(server.join().map_err(failed)?)
 }
 

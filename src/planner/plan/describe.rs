@@ -21,7 +21,7 @@ impl Plan {
         terms.push(("changelogMode", node.mode.to_string()));
         terms.retain(|(_, value)| !value.is_empty());
         let terms: Vec<_> = terms.iter().map(|(name, value)| format!("{name}=[{value}]")).collect();
-        *text += &format!("{branch}{}({})\n", node.op.name(), terms.join(", "));
+        *text += &format!("{branch}{}({})\n", node.op.name(), terms.join(", ").replace('\n', "\\n"));
         for (position, input) in node.inputs.iter().enumerate() {
             let (branch, rail) = if position + 1 == node.inputs.len() { ("+- ", "   ") } else { (":- ", ":  ") };
             self.describe_from(*input, &format!("{indent}{branch}"), &format!("{indent}{rail}"), text);

@@ -18,6 +18,7 @@ mod logical;
 mod node;
 mod operators;
 mod optimize;
+pub mod option_keys;
 mod physical;
 mod properties;
 mod rel;

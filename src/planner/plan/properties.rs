@@ -20,6 +20,7 @@ pub struct Properties<'a>(pub &'a [Property]);
 
 impl<'a> Properties<'a> {
     pub fn get(self, key: &str) -> Option<&'a Property> {
+        debug_assert!(super::option_keys::is_listed(key), "a link would not keep the value of {key}");
         self.0.iter().rfind(|property| property.key == key)
     }
 

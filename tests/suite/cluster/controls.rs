@@ -27,7 +27,9 @@ fn every_control_reads_back_what_it_was_given_and_survives_a_link() {
             assert_eq!(off.with_control(&job.plan, "cluster", 1.0).unwrap().cluster, Some(Default::default()));
         }
         assert_eq!(Scenario::from_toml(&job.scenario.to_toml()).unwrap(), job.scenario);
-        assert_eq!(Scenario::from_link(&job.scenario.to_link().unwrap()).unwrap(), job.scenario);
+        let shared = Job::new(Scenario::from_link(&job.scenario.to_link().unwrap()).unwrap());
+        assert_eq!(shared.scenario.controls(&shared.plan), job.scenario.controls(&job.plan));
+        assert_eq!(Scenario { sql: job.scenario.sql.clone(), ..shared.scenario }, job.scenario);
     }
 }
 

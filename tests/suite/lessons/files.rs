@@ -66,9 +66,23 @@ fn no_secret_or_comment_enters_a_link() {
     let lesson = Lesson::from_link(&Lesson::link(&text).unwrap()).unwrap();
     let held = format!("{:?}{:?}", lesson.text, lesson.scenario);
     assert!(!held.contains("hunter2") && held.contains("******") && held.contains("the key is the cart"), "{held}");
+}
 
-    let unnamed = text.replacen("job.edits = [[", "job.edits = [[\"******\", \"hunter2\"], [", 1);
-    assert!(english(&Lesson::link(&unnamed).unwrap_err()).contains("secret"));
+#[test]
+fn a_link_has_each_page_of_a_lesson_without_what_is_not_read() {
+    let text = own()
+        .replacen("'connector' = 'kafka'", "'connector' = 'kafka', /* hunter2 */ 'x' = 'hunter2'", 1)
+        .replacen("job.edits = [[", "mark = \"'hunter3'\"\njob.edits = [[\"'hunter2'\", \"'hunter3'\"], [", 1);
+    let (written, link) = (Lesson::from_toml(&text).unwrap(), Lesson::link(&text).unwrap());
+    let shared = Lesson::from_link(&link).unwrap();
+    let held = format!("{:?}{:?}", shared.text, shared.scenario);
+    assert!(!held.contains("hunter"), "{held}");
+    shared.verify().unwrap();
+    let passed_on: Vec<_> = written.jobs().unwrap().iter().map(|job| job.passed_on(&Default::default())).collect();
+    assert_eq!(shared.jobs().unwrap(), passed_on);
+
+    let included = Lesson::link(&text.replacen("[lesson]\n", "[lesson]\nshare_comments = true\n", 1)).unwrap();
+    assert!(Lesson::from_link(&included).unwrap().scenario.sql.contains("/* hunter2 */ 'x' = '******'"));
 }
 
 #[test]

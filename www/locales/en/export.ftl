@@ -20,12 +20,12 @@ export-readme =
 
     ## Run it
 
-    The paths in `job.sql` start with `{ $root }`. Put this folder there, or replace that text with a place that all of
-    the cluster's machines can reach. Then, in Flink's own folder:
+    The paths in `job.sql` start with the folder that the command below names. Put this folder there, or replace that
+    text with a place that all of the cluster's machines can reach. Then, in Flink's own folder:
 
     ```sh
     bin/start-cluster.sh
-    bin/sql-client.sh -f '{ $root }/job.sql'
+    bin/sql-client.sh -f { $script }
     ```
 
     No extra JAR is needed. The result goes to `out/` as a changelog in Debezium's JSON: `"op":"c"` adds the row in

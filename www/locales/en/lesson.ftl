@@ -5,7 +5,6 @@ lesson-bad-file = The lesson cannot be read. Line { $line }: { $cause }
 lesson-newer = This lesson has format { $version }, and this JoinLab reads format { $known }. Open it in a newer JoinLab.
 lesson-step-count = A lesson has from 1 to { $limit } steps.
 lesson-link-too-long = The lesson is too long for a link. Shorten its text, or generate its rows instead of listing them.
-lesson-has-secret = The lesson puts a password or another secret into a job. Take it out: a lesson is made to be shared.
 lesson-has-files = The lesson holds rows of your own, and its link would too. If that is what you want, set in_links = true under [workload.data].
 lesson-bad-scenario = The scenario cannot be read: { $cause }.
 lesson-not-in-sql = The SQL does not contain “{ $text }”.

@@ -17,11 +17,11 @@ export-readme =
 
     ## 运行
 
-    `job.sql` 中的路径以 `{ $root }` 开头。请把本文件夹放到该位置，或把这段路径替换为集群所有机器都能访问的位置。然后在 Flink 的目录下执行：
+    `job.sql` 中的路径以下方命令中的文件夹开头。请把本文件夹放到该位置，或把这段路径替换为集群所有机器都能访问的位置。然后在 Flink 的目录下执行：
 
     ```sh
     bin/start-cluster.sh
-    bin/sql-client.sh -f '{ $root }/job.sql'
+    bin/sql-client.sh -f { $script }
     ```
 
     不需要额外的 JAR。结果以 Debezium JSON 格式的变更日志写入 `out/`：`"op":"c"` 表示新增 `after` 中的行，`"op":"d"` 表示回撤 `before` 中的行。再次运行前请清空 `out/`。

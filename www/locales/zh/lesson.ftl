@@ -5,7 +5,6 @@ lesson-bad-file = 无法读取课程文件。第 { $line } 行：{ $cause }
 lesson-newer = 这节课的格式版本是 { $version }，而此 JoinLab 只能读取版本 { $known }。请用更新的 JoinLab 打开。
 lesson-step-count = 一节课应有 1 到 { $limit } 个步骤。
 lesson-link-too-long = 这节课太长，放不进链接。请缩短文字，或改为生成数据而不是逐行列出。
-lesson-has-secret = 这节课往作业里写入了密码或其他密钥。课程是用来分享的，请把它去掉。
 lesson-has-files = 这节课包含你自己的数据，它的链接也会包含。如果确实需要，请在 [workload.data] 下设置 in_links = true。
 lesson-bad-scenario = 无法读取场景：{ $cause }。
 lesson-not-in-sql = SQL 中没有“{ $text }”。

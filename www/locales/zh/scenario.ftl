@@ -7,6 +7,7 @@ scenario-not-a-link = 这不是场景链接：# 之后的部分应以“v1.”�
 scenario-damaged-link = 链接已损坏或被截断。请让对方重新发送，或改发场景文件。
 scenario-unreadable-link = 这个链接可能来自更新版本的 JoinLab：{ $cause }
 scenario-link-too-long = 链接会超过 { $limit } 个字符。请改为把场景保存为文件。
+scenario-computes-with-secret = 无法生成链接：SQL 第 { $line } 行的计算用到了带密码或令牌的地址，去掉它会改变结果。请把它换成 ****** 之类的虚构值。
 
 run-event-limit = 运行达到 { $limit } 个事件的上限后停止，指标只统计到此处。请降低速率或缩短时长。
 run-state-limit = 运行在 { $events } 个事件后停止：状态中和传输中的行超过了 { $limit } 行。指标只统计到此处。请限制状态，或降低速率。
