@@ -23,6 +23,16 @@ impl Draw {
         Self(mix(name.bytes().fold(self.0, |hash, byte| mix(hash ^ u64::from(byte))) ^ 0x100))
     }
 
+    /// Another purpose, unless the salt is 0.
+    pub fn salted(self, salt: i64) -> Self {
+        Self(self.0 ^ salt as u64)
+    }
+
+    /// The salt with which this draws the same numbers as `other`.
+    pub fn salt_for(self, other: Self) -> i64 {
+        (self.0 ^ other.0) as i64
+    }
+
     /// A number from 0 up to but not including 1.
     #[inline]
     pub fn unit(self, entity: u32, ordinal: u32) -> f64 {

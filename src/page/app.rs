@@ -24,6 +24,12 @@ pub struct App {
     worker: Connection,
     /// Whether the editor has text that the worker has not been sent.
     unsent: bool,
+    /// The last text that both the editor and the worker had.
+    agreed_sql: String,
+    /// When the editor's text was last sent, unless something else has changed the work since.
+    last_typed: Option<f64>,
+    /// Whether a new worker has yet to be given the work.
+    restarting: bool,
     /// The numbers of the last requests that sent the editor's text, and that changed anything.
     typed: u32,
     changed: u32,
@@ -45,6 +51,7 @@ impl Component for App {
         receive_actions(context.link().callback(|action| action));
         host::on_shortcut(callback!(|name: String| shortcut(&name).into_iter().for_each(act)));
         super::learn::listen_to_keys();
+        host::on_not_kept(Closure::once_into_js(|| act(Action::Refuse(msg!("work-not-kept")))));
         host::on_arrival(callback!(2, |fragment: String, kept: JsValue| {
             act(Action::Arrived { fragment, kept: serde_wasm_bindgen::from_value(kept).ok() });
         }));
@@ -52,6 +59,9 @@ impl Component for App {
             state: State { speed: 1.0, ..State::default() },
             worker: Connection::start(0),
             unsent: false,
+            agreed_sql: String::new(),
+            last_typed: None,
+            restarting: false,
             typed: 0,
             changed: 0,
             reading: None,
@@ -68,6 +78,15 @@ impl Component for App {
             Action::Send(Request::Import(import::Request::Discard)) if self.reading.is_some() => self.restart(false),
             // The dialog was closed while the browser decoded the file.
             Action::Send(Request::Import(import::Request::Put(..))) if self.state.draft.is_none() => return false,
+            Action::Send(Request::Open(mut source)) if self.restarting => {
+                self.restarting = false;
+                // The user may have gone on typing while the files came from storage.
+                if let Source::Kept { sql, .. } = &mut source {
+                    *sql = self.state.sql.to_string();
+                    self.unsent = false;
+                }
+                self.send(Request::Open(source));
+            }
             Action::Send(request) => self.send(request),
             Action::Change(change) => self.change(change),
             Action::Look(change) => {
@@ -95,17 +114,22 @@ impl Component for App {
             }
             Action::Translated => text::reload(),
             Action::Refuse(cause) => self.state.notice = Some(cause),
-            Action::Dismiss => (self.state.notice, self.state.sharing) = (None, false),
+            Action::Dismiss => {
+                // A refusal covers the notice of losses, which has then not been read.
+                self.state.shows_losses &= self.state.notice.is_some();
+                self.state.notice = None;
+                self.state.sharing = false;
+            }
             Action::Learn(event) => {
                 self.set_playing(false);
                 self.state.learning.update(event);
             }
             Action::Arrived { fragment, kept } => {
-                let is_lesson = self.state.learning.arrive(!fragment.is_empty(), kept.is_some());
-                match kept {
-                    Some(kept) => kept.reopen(false),
-                    None if fragment.is_empty() || is_lesson => self.send(Request::Open(Source::Start)),
-                    None => self.send(Request::Open(Source::Link(fragment))),
+                let link = self.state.learning.arrive(&fragment, kept.is_some());
+                match (kept, link) {
+                    (Some(kept), _) => kept.reopen(false),
+                    (None, Some(link)) => self.send(Request::Open(Source::Link(link))),
+                    (None, None) => self.send(Request::Open(Source::Start)),
                 }
             }
             Action::Replied(reply) => self.take(reply),
@@ -136,11 +160,13 @@ impl App {
     /// Text that is still in the editor goes first, so that the worker sees edits in the order they were made.
     fn send(&mut self, request: Request) {
         self.send_text();
-        if matches!(request, Request::Open(_) | Request::Undo | Request::Redo) {
+        if matches!(request, Request::Open(_) | Request::Undo | Request::Redo | Request::Restore(_) | Request::Learn(_))
+        {
             self.last_change = None;
+            self.last_typed = None;
         }
         let reads = matches!(request, Request::Import(import::Request::Put(..) | import::Request::Set(..)));
-        self.reading.take_if(|_| matches!(request, Request::Change { .. }));
+        self.reading.take_if(|_| matches!(request, Request::Change { .. } | Request::Type { .. }));
         self.state.busy = true;
         let serial = self.worker.send(request);
         self.reading = reads.then_some(serial).or(self.reading);
@@ -151,14 +177,21 @@ impl App {
     }
 
     fn send_text(&mut self) {
-        if std::mem::take(&mut self.unsent) {
-            self.change(Change::Sql(self.state.sql.to_string()));
-            self.typed = self.changed;
+        if !std::mem::take(&mut self.unsent) {
+            return;
         }
+        let after = self.state.sql.to_string();
+        let before = std::mem::replace(&mut self.agreed_sql, after.clone());
+        let continues = self.last_typed.replace(Date::now()).is_some_and(|at| at >= Date::now() - ONE_GESTURE);
+        self.last_change = None;
+        self.send(Request::Type { before, after, continues });
+        self.typed = self.worker.serial;
+        self.changed = self.worker.serial;
     }
 
     fn change(&mut self, change: Change) {
         self.send_text();
+        self.last_typed = None;
         let last = self.last_change.replace((change.clone(), Date::now()));
         let since = host::pressed_since().unwrap_or(Date::now() - ONE_GESTURE);
         let continues = last.is_some_and(|(last, at)| last.has_target_of(&change) && at >= since);
@@ -178,12 +211,15 @@ impl App {
 
     fn kept(&self) -> Option<Kept> {
         let link = self.state.link.as_ref()?;
-        Some(Kept { work: link.work.clone(), sql: self.state.sql.to_string(), files: link.files.clone() })
+        let history = self.state.history.kept.clone();
+        Some(Kept { work: link.work.clone(), sql: self.state.sql.to_string(), files: link.files.clone(), history })
     }
 
     fn keep(&self) {
         let Some((link, kept)) = self.state.link.as_ref().zip(self.kept()) else { return };
-        host::keep(link.fragment.as_deref().unwrap_or_default(), host::to_js(&kept));
+        // Work that is too long for a link must not take its lesson out of the address.
+        let fragment = link.fragment.as_ref().ok().or(self.state.learning.route.link.as_ref());
+        host::keep(fragment.map_or("", String::as_str), host::to_js(&kept));
     }
 
     fn set_playing(&mut self, playing: bool) {
@@ -241,8 +277,12 @@ impl App {
                 state.notice.take_if(|_| self.crashes == 0);
             }
             Reply::Job(job) => {
-                if serial >= self.typed && !self.unsent && *state.sql != job.sql {
-                    state.sql = Shared::new(job.sql.clone());
+                // A reply to an earlier request must not replace what has been typed since.
+                if serial >= self.typed && !self.unsent {
+                    self.agreed_sql.clone_from(&job.sql);
+                    if *state.sql != job.sql {
+                        state.sql = Shared::new(job.sql.clone());
+                    }
                 }
                 // A scenario that has just been opened has no frame yet.
                 state.opened += u32::from(state.frame.is_none());
@@ -266,6 +306,10 @@ impl App {
                 News::Look(look) => state.look = *look,
                 news => state.learning.hear(news),
             },
+            Reply::History(history) => {
+                state.shows_losses |= history.lost != state.history.lost;
+                state.history = *history;
+            }
             Reply::Link(link) => {
                 state.link = Some(link);
                 self.keep();
@@ -310,10 +354,11 @@ impl App {
         (self.worker, self.unsent, self.reading) = (Connection::start(self.worker.serial), false, None);
         self.state.busy = true;
         self.state.draft = None;
+        self.restarting = true;
         self.state.learning.resume();
         match self.kept() {
             Some(kept) => kept.reopen(held),
-            None => self.send(Request::Open(Source::Start)),
+            None => act(Action::Send(Request::Open(Source::Start))),
         }
     }
 }

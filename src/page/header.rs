@@ -7,7 +7,7 @@ use super::parts::{Icon, icon, icon_button, select};
 use super::share::Share;
 use super::state::{Action, Shared, State, act, on};
 use super::text::{say, t};
-use super::{learn, modes};
+use super::{earlier, learn, modes};
 use joinlab_core::msg;
 use joinlab_protocol::{File, FileKind, Job, Request, Source};
 
@@ -40,7 +40,7 @@ pub fn view(state: &State, job: &Shared<Job>) -> Html {
                 {icon_button(Icon::Theme, t!("page-theme"), Callback::from(|_| host::toggle_theme()))}
                 {language_switch()}
                 if !state.learning.route.is_reading() && !state.learning.route.has_card() { {learn::present()} }
-                {files()}
+                {files(state)}
                 <button class="primary" aria-expanded={sharing.to_string()} onclick={on(move |_| Action::Share(!sharing))}>
                     {icon(Icon::Link)}{t!("page-share")}
                 </button>
@@ -77,7 +77,7 @@ fn language_switch() -> Html {
     }
 }
 
-fn files() -> Html {
+fn files(state: &State) -> Html {
     let save = |kind: FileKind| on(move |_| Action::Send(Request::Save(kind.clone())));
     let open = |_| {
         let picked = callback!(2, |name, bytes| act(Action::Send(Request::Open(Source::File(File { name, bytes })))));
@@ -92,6 +92,7 @@ fn files() -> Html {
                 <button onclick={save(FileKind::Scenario)}>{t!("page-file-save")}</button>
                 <button onclick={save(FileKind::FlinkJob(Vec::new()))}>{t!("export-button")}</button>
                 <a class="button" href={host::address_of("third-party.txt")} target="_blank">{t!("page-licences")}</a>
+                {earlier::menu(&state.history)}
             </div>
         </details>
     }

@@ -39,12 +39,14 @@ extern "C" {
     #[wasm_bindgen(js_name = storeData)]
     pub fn store_data(key: &str, data: &str, failed: JsValue);
     #[wasm_bindgen(js_name = loadData)]
-    pub fn load_data(key: &str, done: JsValue);
+    pub fn load_data(keys: Vec<String>, done: JsValue);
 
     pub fn address(fragment: &str) -> String;
     #[wasm_bindgen(js_name = onArrival)]
     pub fn on_arrival(arrived: JsValue);
     pub fn keep(fragment: &str, kept: JsValue);
+    #[wasm_bindgen(js_name = onNotKept)]
+    pub fn on_not_kept(refused: JsValue);
 
     #[wasm_bindgen(js_name = startWorker)]
     pub fn start_worker(build: &str, replied: JsValue, failed: JsValue) -> Worker;

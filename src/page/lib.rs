@@ -7,6 +7,7 @@ mod app;
 mod charts;
 mod compare;
 mod connection;
+mod earlier;
 mod header;
 mod host;
 mod import;

@@ -8,7 +8,7 @@ use super::parts::{Icon, empty_workspace, icon, icon_button, tabs};
 use super::stage::Stage;
 use super::state::{Action, Shared, State, act, look, on};
 use super::text::{say, t};
-use super::{compare, header, learn, sidebar, transport, tune};
+use super::{compare, earlier, header, learn, sidebar, transport, tune};
 use joinlab_protocol::{Change, Job, Mode};
 
 /// Learn is `None`. A lesson stays beside Tune and Compare, which may help with its challenge.
@@ -43,6 +43,7 @@ pub fn page(state: &State) -> Html {
             </div>
         }
     });
+    let notice = notice.or_else(|| earlier::notice(&state.history).filter(|_| state.shows_losses));
     let Some(job) = &state.job else {
         return notice.unwrap_or_else(|| html! { <p class="empty" role="status">{t!("page-loading")}</p> });
     };

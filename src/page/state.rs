@@ -9,6 +9,7 @@ use yew::Callback;
 use super::compare::Compared;
 use super::connection::Kept;
 use joinlab_core::Message;
+use joinlab_protocol::history::History;
 use joinlab_protocol::inspector::Answer;
 use joinlab_protocol::tune::Tuning;
 use joinlab_protocol::{Change, Chart, Frame, Job, Link, Look, Numbered, Place, Reply, Request, Seek, tune};
@@ -28,6 +29,9 @@ pub struct State {
     pub tune_progress: tune::Progress,
     pub learning: super::learn::Learning,
     pub link: Option<Link>,
+    pub history: History,
+    /// Whether the page is saying what the last edit dropped.
+    pub shows_losses: bool,
     pub look: Look,
     /// The editor's text. While the user types it is newer than the job's.
     pub sql: Shared<String>,

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use joinlab_core::Message;
+use joinlab_views::NewIncident;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Overview {
@@ -16,8 +17,8 @@ pub struct Overview {
     pub offers_label: Message,
 }
 
-/// A name, and the sliders to set.
-pub type Offer = (Message, Vec<(String, f64)>);
+/// An incident, with its name.
+pub type Offer = (Message, NewIncident);
 
 /// Operators that share their threads.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -19,6 +19,7 @@ pub enum Order {
         lesson: Source,
         page: usize,
         work: Work,
+        attempt: Attempt,
     },
     Leave,
     /// Opens a step that belongs to no lesson, given as JSON.
@@ -28,6 +29,28 @@ pub enum Order {
     },
     /// Asks for the cards that hold the lesson's answers.
     Key(Source),
+}
+
+/// The learner's unfinished work on a challenge, which the page stores.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    /// The page's name for the lesson.
+    pub lesson: String,
+    /// The scenario as JSON, or `None` if it is as the challenge gives it.
+    pub scenario: Option<String>,
+}
+
+/// The link to a lesson and, after it, that to the work on its page.
+pub fn join_links(lesson: &str, scenario: &str) -> String {
+    format!("{lesson}.{scenario}")
+}
+
+/// Undoes [`join_links`]. Each of the two links has one dot, after its version.
+pub fn split_links(fragment: &str) -> (&str, Option<&str>) {
+    match fragment.match_indices('.').nth(1) {
+        Some((dot, _)) if fragment[dot..].starts_with(".v") => (&fragment[..dot], Some(&fragment[dot + 1..])),
+        _ => (fragment, None),
+    }
 }
 
 /// What turning to a page does to the scenario that is open.
@@ -49,6 +72,8 @@ pub enum News {
     /// The work has changed, and its grade will follow.
     Grading,
     Grade(Grade),
+    /// The attempt has changed, and is to be stored.
+    Attempt(Attempt),
     Key(Vec<Card>),
     /// A file held a lesson, and this is its link.
     Linked(String),

@@ -4,6 +4,7 @@ pub mod cluster;
 pub mod compare;
 pub mod course;
 mod frame;
+pub mod history;
 pub mod import;
 pub mod inspector;
 mod job;

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::compare::{Comparison, Lineup};
+use super::history::{History, KeptHistory};
 use super::import;
 use super::inspector::{Answer, Query};
 use super::{Chart, Frame, Job, tune};
 use joinlab_core::{Api, Message, RowId, StandIn, TableId};
-use joinlab_views::{Landmark, Projection, Variant};
+use joinlab_views::{Landmark, NewIncident, Projection, Variant};
 
 /// The largest script that the page opens. A scenario may be larger, with the user's data in it.
 pub const MAX_SQL_FILE_BYTES: usize = 4 << 20;
@@ -27,8 +28,17 @@ pub enum Request {
         change: Change,
         continues: bool,
     },
+    /// The editor's text has gone from `before` to `after`. Requests that were still on their way may have changed the
+    /// worker's meanwhile.
+    Type {
+        before: String,
+        after: String,
+        continues: bool,
+    },
     Undo,
     Redo,
+    /// Opens the [`EarlierWork`](super::history::EarlierWork) with this id.
+    Restore(u32),
     Look(Look),
     Seek(Seek),
     Save(FileKind),
@@ -52,6 +62,9 @@ pub enum Source {
         held: bool,
         /// What [`Reply::Store`] gave, if anything. It is empty if the browser has lost it.
         files: Option<String>,
+        history: KeptHistory,
+        /// The same for each of the history's keys that the browser still has.
+        earlier_files: Vec<(String, String)>,
     },
 }
 
@@ -62,6 +75,7 @@ pub enum Change {
     Slide(String, Option<f64>),
     /// Several sliders, in this order, as one edit.
     SlideAll(Vec<(String, f64)>),
+    AddIncident(NewIncident),
     Flink(String),
     Api(Api),
     StandIn(String, StandIn),
@@ -170,6 +184,8 @@ pub enum Reply {
     Tuning(Box<tune::Tuning>),
     TuneProgress(tune::Progress),
     Learn(Box<super::learn::News>),
+    /// A link always follows it.
+    History(Box<History>),
     Link(Link),
     /// The user's files, to be stored under this key. They are too large to go with every link.
     Store {

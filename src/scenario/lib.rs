@@ -5,6 +5,7 @@ mod file;
 mod link;
 mod presets;
 pub mod run;
+mod schema;
 pub mod secrets;
 mod volume;
 pub mod workload;
@@ -19,6 +20,7 @@ pub use file::read_toml;
 pub use link::is_link;
 pub use link::{pack, unpack};
 pub use presets::{Preset, preset, presets};
+pub use schema::{Author, Loss, Schema};
 pub use volume::Volume;
 
 use crate::workload::{Workload, is_default};
@@ -107,23 +109,33 @@ impl Scenario {
 
     /// Plans the SQL, and fits the workload to it. SQL that cannot be planned leaves the workload as it is.
     pub fn compile(&mut self) -> Checked<Rc<Plan>> {
+        let plan = self.plan()?;
+        self.fit(&plan);
+        Ok(Rc::new(plan))
+    }
+
+    pub fn plan(&self) -> Checked<Plan> {
         let plan =
             plan::compile(&self.sql, &self.options()).map_err(|it| secrets::local::mask_diagnostic(it, &self.sql))?;
         if self.cluster.is_some() || plan.needs_cluster().is_some() {
             Runtime::read(&plan)?;
         }
+        Ok(plan)
+    }
+
+    /// Fits the workload and the cluster to the plan of the SQL.
+    pub fn fit(&mut self, plan: &Plan) {
         // As in the workload, a name that was written by hand is an error, and one that an edit left behind is dropped.
         if let Some(cluster) = self.cluster.as_mut().filter(|_| self.workload.keys.is_some()) {
-            cluster.joins.retain(|name, _| controls::is_part(&plan, name));
-            cluster.databases.retain(|name, _| controls::is_part(&plan, name));
+            cluster.joins.retain(|name, _| controls::is_part(plan, name));
+            cluster.databases.retain(|name, _| controls::is_part(plan, name));
         }
-        if !self.workload.fit(&plan) {
+        if !self.workload.fit(plan) {
             (self.preset, self.view, self.variants, self.cluster) = (None, View::default(), Vec::new(), None);
         }
         if plan.needs_cluster().is_some() {
             self.cluster.get_or_insert_default();
         }
-        Ok(Rc::new(plan))
     }
 
     pub fn title(&self) -> Message {

@@ -20,12 +20,12 @@ pub fn open(source: Source) -> Result<Scenario, Message> {
         Source::Preset(name) => joinlab_scenario::preset(&name).ok_or_else(|| msg!("page-no-preset", name = name)),
         Source::Link(fragment) => Scenario::from_link(&fragment),
         Source::File(file) => read(&file),
-        Source::Kept { work, sql, files, .. } => {
-            // A later release may not read what an earlier one kept. The SQL is the user's own, and is never lost.
+        Source::Kept { work, files, .. } => {
+            // The editor's text is kept apart from this, and so outlasts work that is damaged.
             let mut scenario = serde_json::from_str(&work).unwrap_or_else(|_| Scenario::from_sql(""));
             scenario.workload.data.files =
                 files.and_then(|files| serde_json::from_str(&files).ok()).unwrap_or_default();
-            Ok(Scenario { sql, ..scenario })
+            Ok(scenario)
         }
     }
 }

@@ -45,8 +45,8 @@ pub fn describe(work: &Work) -> Job {
         editable: sound.is_some_and(|sound| sound.scenario.workload.is_editable(sound.plan())),
         listed: scenario.workload.is_listed(),
         data: super::import::status(&scenario.workload),
-        can_undo: !work.earlier.is_empty(),
-        can_redo: !work.undone.is_empty(),
+        can_undo: work.can_undo(),
+        can_redo: work.history.can_redo(),
     }
 }
 

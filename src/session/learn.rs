@@ -1,9 +1,11 @@
 //! The lesson that is open: its cards, and the grade of the work as it changes.
 
-use super::lines;
+use super::history::{Origin, Version, is_same_work};
+use super::opening::origin_of;
+use super::{lines, view};
 use joinlab_analysis::lesson::{Exam, Lesson, Step, Trial, Verdict};
 use joinlab_core::{Message, msg};
-use joinlab_protocol::learn::{Card, Goal, Grade, Kind, News, Order, Source, Work};
+use joinlab_protocol::learn::{Attempt, Card, Goal, Grade, Kind, News, Order, Source, Work, join_links};
 use joinlab_scenario::{Scenario, View};
 
 /// Steps in one slice.
@@ -16,86 +18,195 @@ pub struct Tutor {
 
 struct Class {
     source: Source,
+    /// The page's name for the lesson.
+    name: String,
     lesson: Lesson,
     exam: Exam,
-    /// The kind of the page in sight.
-    shown: Option<Kind>,
-    /// The learner's last version of the challenge.
+    /// The kind of the page in sight, and how that page looks at its job.
+    shown: Option<(Kind, View)>,
+    /// The learner's last version of the challenge, if they have changed it.
     attempt: Option<Scenario>,
+    /// What was last graded.
+    graded: Option<Scenario>,
     /// Its run, until that has been graded.
     trial: Option<Result<Trial, Message>>,
 }
 
-/// The scenario to open, and what to tell the page.
-type Outcome = (Option<Scenario>, Option<News>);
+/// What an order leads to.
+#[derive(Default)]
+pub struct Outcome {
+    /// The job to open.
+    pub job: Option<Version>,
+    /// An attempt that the open work is about to take the place of.
+    pub displaced: Option<Version>,
+    pub news: Option<News>,
+}
+
+impl Outcome {
+    fn telling(news: News) -> Self {
+        Self { news: Some(news), ..Self::default() }
+    }
+}
 
 impl Tutor {
-    pub fn order(&mut self, order: Order) -> Outcome {
+    /// `open` is the work that is open now.
+    pub fn order(&mut self, order: Order, open: Option<(&Scenario, &Origin)>) -> Outcome {
         self.pause();
         let done = match order {
-            Order::Turn { lesson, page, work } => self.turn(lesson, page, work),
-            Order::Leave => Ok((None, None)),
+            Order::Turn { lesson, page, work, attempt } => self.turn(lesson, page, work, attempt, open),
+            Order::Leave => {
+                // The page has stored the attempt, and may clear it with the results.
+                if let Some(class) = &mut self.class {
+                    class.attempt = None;
+                }
+                Ok(Outcome::default())
+            }
             Order::Show { step, work } => show(&step, work),
-            Order::Key(source) => Class::open(source).and_then(|it| it.key()).map(|it| (None, Some(News::Key(it)))),
+            Order::Key(source) => Class::open(source).and_then(|it| it.key()).map(News::Key).map(Outcome::telling),
         };
-        done.unwrap_or_else(|cause| (None, Some(News::Failed(cause))))
+        done.unwrap_or_else(|cause| Outcome::telling(News::Failed(cause)))
     }
 
     /// Until the next turn the work is not the lesson's. The last attempt at its challenge is kept.
     pub fn pause(&mut self) {
         if let Some(class) = &mut self.class {
-            (class.shown, class.trial) = (None, None);
+            class.shown = None;
+            class.graded = None;
+            class.trial = None;
         }
     }
 
-    /// A lesson that came from a link stays in the address bar, in place of its scenario.
-    pub fn link(&self) -> Option<String> {
-        let class = self.class.as_ref().filter(|class| class.shown.is_some())?;
-        if let Source::Link(link) = &class.source { Some(link.clone()) } else { None }
+    pub fn is_teaching(&self) -> bool {
+        self.class.as_ref().is_some_and(|class| class.shown.is_some())
+    }
+
+    /// The name of the lesson whose challenge is in sight.
+    pub fn challenge(&self) -> Option<String> {
+        self.class.as_ref().filter(|class| class.is_at_challenge()).map(|class| class.name.clone())
+    }
+
+    /// A lesson that came from a link stays in the address bar. The link to the work follows it, unless the work is
+    /// just as the lesson's page gives it.
+    pub fn link(&self, to_work: Result<String, Message>, view: &View, is_edited: bool) -> Result<String, Message> {
+        let Some(Class { source: Source::Link(lesson), shown: Some((_, page_view)), .. }) = &self.class else {
+            return to_work;
+        };
+        if is_edited || *view != view::of(&view::look(page_view), page_view.moment) {
+            Ok(join_links(lesson, &to_work?))
+        } else {
+            Ok(lesson.clone())
+        }
     }
 
     pub fn is_grading(&self) -> bool {
         self.class.as_ref().is_some_and(|class| class.trial.is_some())
     }
 
-    fn turn(&mut self, source: Source, page: usize, work: Work) -> Result<Outcome, Message> {
-        let open = self.class.take().filter(|class| class.source == source);
-        let class = self.class.insert(open.map_or_else(|| Class::open(source), Ok)?);
-        let (card, scenario) = class.card(page.min(class.lesson.pages() - 1))?;
-        class.shown = Some(card.kind());
-        let attempt = class.attempt.take_if(|_| card.kind() == Kind::Challenge).filter(|_| work == Work::Follow);
-        let scenario = Scenario { view: scenario.view.clone(), ..attempt.unwrap_or(scenario) };
-        Ok(((work != Work::Keep).then_some(scenario), Some(News::Card(Box::new(card)))))
+    fn turn(
+        &mut self,
+        source: Source,
+        page: usize,
+        work: Work,
+        stored: Attempt,
+        open: Option<(&Scenario, &Origin)>,
+    ) -> Result<Outcome, Message> {
+        let same_class = self.class.take().filter(|class| class.source == source);
+        let class = self.class.insert(same_class.map_or_else(|| Class::open(source), Ok)?);
+        let (card, given) = class.card(page.min(class.lesson.pages() - 1))?;
+        class.name = stored.lesson;
+        class.shown = Some((card.kind(), given.view.clone()));
+        let mut outcome = Outcome::telling(News::Card(Box::new(card)));
+        let mut attempt = None;
+        if class.is_at_challenge() {
+            class.attempt = class.attempt.take().or_else(|| read_attempt(&stored.scenario?, &given));
+            attempt = class.attempt.clone().map(|attempt| {
+                let scenario = Scenario { view: given.view.clone(), ..attempt };
+                let challenge = Some(class.name.clone());
+                Version { origin: Origin { is_edited: true, challenge, ..origin_of(&scenario) }, scenario }
+            });
+        }
+        let given = Version { scenario: given, origin: Origin::default() };
+        match (work, open) {
+            (Work::Follow, _) => outcome.job = Some(attempt.unwrap_or(given)),
+            (Work::Reset, _) => outcome.job = Some(given),
+            (Work::Keep, Some((scenario, origin))) if class.is_at_challenge() => {
+                if origin.is_edited && origin.challenge.as_ref() == Some(&class.name) {
+                    // This tab's own attempt after a reload, which may be newer than the stored one.
+                    class.attempt = None;
+                } else {
+                    // Somebody's link. It is stored as the learner's attempt only once they change it.
+                    outcome.displaced = attempt.filter(|attempt| !is_same_work(&attempt.scenario, scenario));
+                    class.attempt = origin.is_edited.then(|| without_view(scenario));
+                }
+            }
+            (Work::Keep, _) => {}
+        }
+        Ok(outcome)
     }
 
-    /// Starts to grade the work if it has changed. Returns whether a grade is still to come.
-    pub fn follow(&mut self, work: &Scenario) -> bool {
-        let Some(class) = self.class.as_mut().filter(|class| class.shown == Some(Kind::Challenge)) else {
-            return false;
-        };
-        let work = Scenario { view: View::default(), ..work.clone() };
-        if class.attempt.as_ref() != Some(&work) {
-            class.trial = Some(class.exam.begin(class.attempt.insert(work)));
+    /// Starts to grade the work if it has changed. Returns what the page has to hear.
+    pub fn follow(&mut self, work: &Scenario, is_edited: bool) -> Vec<News> {
+        let mut news = Vec::new();
+        let Some(class) = self.class.as_mut().filter(|class| class.is_at_challenge()) else { return news };
+        let work = without_view(work);
+        let attempt = is_edited.then_some(&work);
+        if class.attempt.as_ref() != attempt {
+            class.attempt = attempt.cloned();
+            news.push(News::Attempt(Attempt { lesson: class.name.clone(), scenario: attempt.map(write_attempt) }));
         }
-        class.trial.is_some()
+        if class.graded.as_ref() != Some(&work) {
+            class.trial = Some(class.exam.begin(class.graded.insert(work)));
+        }
+        if class.trial.is_some() {
+            news.push(News::Grading);
+        }
+        news
     }
 
     /// Runs one more slice, and gives the grade if that was the last.
     pub fn advance(&mut self) -> Option<News> {
-        let Class { exam, attempt, trial, .. } = self.class.as_mut()?;
-        let is_over = trial.as_mut()?.as_mut().map_err(|cause| cause.clone()).and_then(|it| exam.advance(it, SLICE));
-        let trial = trial.take_if(|_| is_over != Ok(false))?.ok().filter(|_| is_over.is_ok());
-        let strayed = attempt.as_ref().is_some_and(|attempt| exam.ignores_some_of(attempt));
-        Some(News::Grade(Grade { goals: goals(exam, trial.as_ref()), problem: is_over.err(), strayed }))
+        let Class { exam, graded, trial: running, .. } = self.class.as_mut()?;
+        let finished = match running.take()? {
+            Ok(mut trial) => match exam.advance(&mut trial, SLICE) {
+                Ok(false) => {
+                    *running = Some(Ok(trial));
+                    return None;
+                }
+                Ok(true) => Ok(trial),
+                Err(cause) => Err(cause),
+            },
+            Err(cause) => Err(cause),
+        };
+        let strayed = graded.as_ref().is_some_and(|work| exam.ignores_some_of(work));
+        Some(News::Grade(Grade { goals: goals(exam, finished.as_ref().ok()), problem: finished.err(), strayed }))
     }
+}
+
+fn without_view(scenario: &Scenario) -> Scenario {
+    Scenario { view: View::default(), ..scenario.clone() }
+}
+
+/// Files are too large to store with it, and only the lesson's own count for a grade.
+fn write_attempt(attempt: &Scenario) -> String {
+    let mut stored = attempt.clone();
+    stored.workload.data.files.clear();
+    serde_json::to_string(&stored).expect("a scenario's keys are strings")
+}
+
+fn read_attempt(json: &str, challenge: &Scenario) -> Option<Scenario> {
+    let mut attempt: Scenario = serde_json::from_str(json).ok()?;
+    attempt.workload.data.files.clone_from(&challenge.workload.data.files);
+    Some(attempt)
 }
 
 fn show(json: &str, work: Work) -> Result<Outcome, Message> {
     let step: Step = serde_json::from_slice(json.as_bytes()).map_err(|_| msg!("page-worker-stale"))?;
     let scene = step.play(&Scenario::from_sql(""))?;
-    let (figures, Step { text, point, mark, .. }) = (scene.quoted([&step.text])?, step);
+    let figures = scene.quoted([&step.text])?;
+    let Step { text, point, mark, .. } = step;
     let card = Card { kinds: vec![Kind::Step], figures, text, point, mark, ..Card::default() };
-    Ok(((work != Work::Keep).then_some(scene.scenario), Some(News::Card(Box::new(card)))))
+    let job = (work != Work::Keep).then(|| Version { scenario: scene.scenario, origin: Origin::default() });
+    Ok(Outcome { job, ..Outcome::telling(News::Card(Box::new(card))) })
 }
 
 fn goals(exam: &Exam, trial: Option<&Trial>) -> Vec<Goal> {
@@ -109,7 +220,12 @@ impl Class {
             Source::Text(text) => Lesson::from_toml(text)?,
             Source::Link(link) => Lesson::from_link(link)?,
         };
-        Ok(Self { exam: Exam::new(&lesson)?, source, lesson, shown: None, attempt: None, trial: None })
+        let exam = Exam::new(&lesson)?;
+        Ok(Self { source, name: String::new(), lesson, exam, shown: None, attempt: None, graded: None, trial: None })
+    }
+
+    fn is_at_challenge(&self) -> bool {
+        matches!(self.shown, Some((Kind::Challenge, _)))
     }
 
     fn kinds(&self) -> Vec<Kind> {

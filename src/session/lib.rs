@@ -2,16 +2,19 @@
 //!
 //! It is plain Rust, so that native tests can drive it. In the browser it runs in a Web Worker.
 
+mod changes;
 mod charts;
 mod cluster;
 mod compare;
 mod figures;
 mod files;
+mod history;
 mod import;
 pub mod inspector;
 mod job;
 mod learn;
 mod lines;
+mod opening;
 mod projection;
 mod session;
 mod simulation;

@@ -4,12 +4,13 @@ use std::mem::take;
 use std::rc::Rc;
 
 use super::compare::Comparer;
-use super::learn::Tutor;
+use super::history::{History, Origin, Reason, is_same_work};
+use super::learn::{Outcome, Tutor};
 use super::projection::Forecast;
 use super::simulation::{END, Simulation};
 use super::tune::Bench;
 use super::work::Work;
-use super::{files, import, job, view};
+use super::{files, import, job, opening, view};
 use joinlab_core::{Message, Moment, msg};
 use joinlab_protocol::learn::{News, Order};
 use joinlab_protocol::{Change, Look, Mode, Numbered, Reply, Request, Source};
@@ -36,6 +37,8 @@ pub struct Session {
     moment: Option<Moment>,
     /// What the last link was made of.
     linked: Option<Scenario>,
+    /// The revision of the history that the page was last sent, and the origin of the work then.
+    sent_history: Option<(u32, Origin)>,
     draft: import::Draft,
     stored: import::Stored,
     /// Whether the page is waiting for a frame, and to hear that its requests are done.
@@ -58,6 +61,7 @@ impl Default for Session {
             target: END,
             moment: None,
             linked: None,
+            sent_history: None,
             draft: import::Draft::default(),
             stored: import::Stored::default(),
             owes_frame: false,
@@ -73,6 +77,15 @@ impl Session {
             && last.has_target_of(change)
         {
             *continues = *before;
+            self.requests.pop();
+        }
+        // Likewise, only the last of several texts needs planning.
+        if let Request::Type { before, continues: continues @ true, .. } = &mut request.body
+            && let Some(Request::Type { before: first, continues: earlier, .. }) =
+                self.requests.last().map(|it| &it.body)
+        {
+            before.clone_from(first);
+            *continues = *earlier;
             self.requests.pop();
         }
         self.requests.push(request);
@@ -172,19 +185,34 @@ impl Session {
     fn send_link(&mut self) {
         let Some(work) = &mut self.work else { return };
         work.scenario.view = view::of(&self.look, self.moment);
+        let store = self.stored.update(&work.scenario.workload);
+        work.origin.files = self.stored.key();
+        let history = Some((work.history.revision(), work.origin.clone()));
+        let mut replies = Vec::from_iter(store);
+        if self.sent_history != history {
+            self.sent_history = history;
+            self.linked = None;
+            replies.push(Reply::History(Box::new(work.describe_history())));
+        }
         if self.linked.as_ref() != Some(&work.scenario) {
-            let store = self.stored.update(&work.scenario.workload);
             let mut link = files::link(self.linked.insert(work.scenario.clone()), self.stored.key());
-            link.fragment = self.tutor.link().map_or(link.fragment, Ok);
-            store.into_iter().for_each(|store| self.reply(store));
-            self.reply(Reply::Link(link));
+            link.fragment = self.tutor.link(link.fragment, &work.scenario.view, work.origin.is_edited);
+            replies.push(Reply::Link(link));
+        }
+        for reply in replies {
+            self.reply(reply);
         }
     }
 
     fn handle(&mut self, request: Request) -> Result<(), Message> {
         if let Some(work) = &mut self.work {
-            work.in_gesture &=
-                matches!(request, Request::Change { continues: true, .. } | Request::Look(_) | Request::Seek(_));
+            work.in_gesture &= matches!(
+                request,
+                Request::Change { continues: true, .. }
+                    | Request::Type { continues: true, .. }
+                    | Request::Look(_)
+                    | Request::Seek(_)
+            );
         }
         match request {
             Request::Open(source) => match files::lesson(&source) {
@@ -193,6 +221,8 @@ impl Session {
             },
             Request::Learn(order) => self.learn(order),
             Request::Change { change, .. } => return self.change(change),
+            Request::Type { before, after, .. } => self.type_in(&before, after),
+            Request::Restore(id) => self.restore(id),
             Request::Undo => self.edit(Work::undo),
             Request::Redo => self.edit(Work::redo),
             Request::Look(look) => self.look = look,
@@ -221,63 +251,107 @@ impl Session {
         // Picking another story is no reason to leave the mode.
         let mode = if matches!(source, Source::Preset(_)) { Some(self.look.mode) } else { None };
         let is_picked = matches!(source, Source::Preset(_) | Source::File(_));
-        let opened = files::open(source);
-        let scenario = match (&opened, &self.work) {
-            (Ok(scenario), _) => scenario.clone(),
-            (Err(_), None) => files::first_visit(),
-            (Err(cause), Some(_)) => return Err(cause.clone()),
+        // After a reload the history comes from the page. A worker that has one has all that the page kept.
+        let history = match &source {
+            Source::Kept { history, earlier_files, .. } if self.work.is_none() => {
+                History::from_kept(history, earlier_files)
+            }
+            _ => History::default(),
+        };
+        let (version, failure) = match opening::version(source) {
+            Ok(version) => (version, lost_files.then(|| msg!("import-not-found"))),
+            Err(cause) if self.work.is_none() => (opening::version(Source::Start)?, Some(cause)),
+            Err(cause) => return Err(cause),
         };
         match mode.filter(|mode| *mode != Mode::Play) {
             Some(mode) => self.turn_to(&view::of(&Look { mode, ..Look::default() }, None)),
-            None => self.turn_to(&scenario.view),
+            None => self.turn_to(&version.scenario.view),
         }
         self.tutor.pause();
         if is_picked {
             self.tell(News::Left);
         }
-        self.start(scenario, held);
-        if lost_files { Err(msg!("import-not-found")) } else { opened.map(drop) }
+        match &mut self.work {
+            Some(work) => work.open(version, Reason::Opened),
+            None => self.work = Some(Work::new(version, history)),
+        }
+        self.start(held);
+        failure.map_or(Ok(()), Err)
     }
 
-    /// A page of a lesson that only looks at the same job in another way keeps its run.
+    /// Opens work that was set aside. A lesson is left, unless the work is an attempt at the challenge in sight.
+    fn restore(&mut self, id: u32) {
+        let Some(work) = &mut self.work else { return };
+        let Some(version) = work.history.withdraw(id) else { return };
+        let is_attempt = work.challenge.is_some() && work.challenge == version.origin.challenge;
+        let view = version.scenario.view.clone();
+        work.open(version, Reason::Restored);
+        self.turn_to(&view);
+        if !is_attempt {
+            self.tutor.pause();
+            self.tell(News::Left);
+        }
+        self.start(false);
+    }
+
     fn learn(&mut self, order: Order) {
-        let (scenario, news) = self.tutor.order(order);
-        news.into_iter().for_each(|news| self.tell(news));
+        let reason = if self.tutor.is_teaching() { Reason::PageTurned } else { Reason::Opened };
+        let open = self.work.as_ref().map(|work| (&work.scenario, &work.origin));
+        let Outcome { job, displaced, news } = self.tutor.order(order, open);
+        if let Some(news) = news {
+            self.tell(news);
+        }
         self.linked = None;
-        let is_open = |next: &Scenario| {
-            self.work
-                .as_ref()
-                .is_some_and(|it| it.scenario == Scenario { view: it.scenario.view.clone(), ..next.clone() })
-        };
-        match scenario {
-            Some(next) if !is_open(&next) => {
-                self.turn_to(&next.view);
-                return self.start(next, false);
-            }
-            Some(Scenario { view, .. }) => {
-                self.look_at(&view);
+        match (job, &mut self.work) {
+            // A page that only looks at the same job in another way keeps its run.
+            (Some(job), Some(work)) if is_same_work(&work.scenario, &job.scenario) => {
+                work.origin.is_edited = job.origin.is_edited;
+                self.look_at(&job.scenario.view);
                 self.tell(News::Look(Box::new(self.look.clone())));
             }
-            None => {}
+            (Some(job), work) => {
+                let view = job.scenario.view.clone();
+                match work {
+                    Some(work) => work.open(job, reason),
+                    None => *work = Some(Work::new(job, History::default())),
+                }
+                self.turn_to(&view);
+                return self.start(false);
+            }
+            (None, Some(work)) => {
+                if let Some(attempt) = displaced {
+                    work.history.set_aside(attempt, Reason::Opened);
+                }
+            }
+            (None, None) => {}
         }
-        self.follow_work();
+        let could_undo = self.work.as_ref().map(Work::can_undo);
+        self.mark_challenge();
+        if self.work.as_ref().map(Work::can_undo) == could_undo { self.follow_work() } else { self.announce() }
+    }
+
+    /// The work is an attempt at a challenge from when that challenge is turned to.
+    fn mark_challenge(&mut self) {
+        let Some(work) = &mut self.work else { return };
+        work.challenge = self.tutor.challenge();
+        if work.challenge.is_some() {
+            work.origin.challenge.clone_from(&work.challenge);
+        }
     }
 
     fn follow_work(&mut self) {
-        if self.work.as_ref().is_some_and(|work| self.tutor.follow(&work.scenario)) {
-            self.tell(News::Grading);
+        let Some(work) = &self.work else { return };
+        for news in self.tutor.follow(&work.scenario, work.origin.is_edited) {
+            self.tell(news);
         }
     }
 
-    fn start(&mut self, scenario: Scenario, held: bool) {
-        let work = match &mut self.work {
-            Some(work) => {
-                work.replace(scenario);
-                work
-            }
-            None => self.work.insert(Work::new(scenario)),
-        };
-        (work.sound, self.simulation) = (None, None);
+    /// Runs work that has just been opened, unless it is `held`.
+    fn start(&mut self, held: bool) {
+        self.mark_challenge();
+        let Some(work) = &mut self.work else { return };
+        work.sound = None;
+        self.simulation = None;
         if held {
             work.problem = Some(job::obstacle(msg!("page-held")));
         } else {
@@ -298,13 +372,28 @@ impl Session {
 
     fn change(&mut self, change: Change) -> Result<(), Message> {
         let Some(work) = &self.work else { return Ok(()) };
+        let replaces_workload = match change {
+            Change::Infer => Some(Reason::Inferred),
+            Change::Import => Some(Reason::Imported),
+            _ => None,
+        };
         let next = work.changed(change, self.look.inspector.selected, &self.draft);
         match next.as_ref().ok().filter(|next| **next != work.scenario) {
-            Some(next) => self.edit(|work| work.replace(next.clone())),
+            Some(next) => self.edit(|work| work.edit(next.clone(), replaces_workload)),
             // The page is showing a value that did not take.
             None => self.announce(),
         }
         next.map(drop)
+    }
+
+    fn type_in(&mut self, before: &str, after: String) {
+        if self.work.as_ref().is_some_and(|work| work.scenario.sql == after) {
+            return self.announce();
+        }
+        self.edit(|work| {
+            work.return_to_text(before);
+            work.edit(Scenario { sql: after, ..work.scenario.clone() }, None);
+        });
     }
 
     fn edit(&mut self, edit: impl FnOnce(&mut Work)) {

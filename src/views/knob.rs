@@ -127,6 +127,14 @@ impl<'a> Walk<'a> {
         self
     }
 
+    /// The name and the label of a knob of the incident at this place in a list. Those after the first are numbered.
+    pub fn numbered(name: &str, place: usize, label: Message) -> (String, Message) {
+        match place {
+            0 => (name.into(), label),
+            _ => (format!("{name}{}", place + 1), msg!("knob-numbered", label = label, number = place + 1)),
+        }
+    }
+
     /// True if the visitor changed it.
     pub fn knob(&mut self, name: &str, slot: &mut dyn Slot, scale: Scale, label: Message) -> bool {
         self.visit(name, slot, scale, label, Vec::new())

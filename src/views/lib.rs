@@ -3,6 +3,7 @@
 //! It stands below both the analysis and the protocol, so that the page needs no planner or engine to read it.
 
 mod fate;
+mod incident;
 mod knob;
 mod landmark;
 mod preview;
@@ -12,6 +13,7 @@ pub mod tuning;
 mod variant;
 
 pub use fate::{Fate, Outcome};
+pub use incident::{Mishap, NewIncident};
 pub use knob::{Knob, KnobGroup, SHARE, Scale, Slot, TIME, Unit, Visitor, Walk};
 pub use landmark::Landmark;
 pub use preview::{Finding, MAX_DATA_BYTES, MAX_FILE_BYTES, MAX_SAVED_BYTES, Preview, PreviewColumn, Problem};

@@ -27,4 +27,5 @@ mod serve;
 mod session;
 mod settings;
 mod slow;
+mod work;
 mod workloads;

@@ -137,7 +137,14 @@ fn held_work_is_shown_and_runs_once_it_is_changed() {
     let first = Page::open(Source::Start);
     let (work, sql) = (first.link.clone().unwrap().work, first.job().sql.clone());
     let mut page = Page::default();
-    page.send(Request::Open(Source::Kept { work, sql: sql.clone(), held: true, files: None }));
+    page.send(Request::Open(Source::Kept {
+        work,
+        sql: sql.clone(),
+        held: true,
+        files: None,
+        history: Default::default(),
+        earlier_files: Vec::new(),
+    }));
     page.finish();
     assert!(page.frames.is_empty() && page.job().problem.is_some());
     page.ask([change(Change::Sql(sql + " "))]);

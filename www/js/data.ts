@@ -68,8 +68,15 @@ export function storeData(key: string, data: string, failed: () => void): void {
   transact((files, ages) => (ages.put(Date.now(), key), files.put(data, key))).catch(failed);
 }
 
-export function loadData(key: string, done: (data: string | undefined) => void): void {
-  void transact((files, ages) => (ages.put(Date.now(), key), files.get(key) as IDBRequest<string | undefined>))
-    .catch(() => undefined)
-    .then(done);
+/** Gives each key that is still stored, with its data. */
+export function loadData(keys: string[], done: (found: [string, string][]) => void): void {
+  // All the keys are marked as used first, or loading one could drop the others for their age.
+  const load = async (key: string): Promise<[string, string][]> => {
+    const data = await transact((files, ages) => {
+      for (const used of keys) ages.put(Date.now(), used);
+      return files.get(key) as IDBRequest<string | undefined>;
+    }).catch(() => undefined);
+    return data === undefined ? [] : [[key, data]];
+  };
+  void Promise.all(keys.map(load)).then((found) => done(found.flat()));
 }

@@ -3,12 +3,13 @@
 import { restoreLanguage } from "./language";
 import { restoreTheme } from "./theme";
 
-export { address, keep, onArrival } from "./address";
+export { address, keep, onArrival, onNotKept } from "./address";
 export { closeModal, fileOf, loadData, readData, showModal, storeData } from "./data";
 export { createEditor } from "./editor";
 export { catalog, language, switchLanguage } from "./language";
 export * from "./learn";
 export { addressOf } from "./site";
+export { keys as storedKeys, read as readStored, write as writeStored } from "./storage";
 export { toggleTheme } from "./theme";
 export { startWorker } from "./worker";
 
@@ -20,8 +21,13 @@ export function download(name: string, bytes: Uint8Array<ArrayBuffer>): void {
 
 /** Reads one byte past the limit at most, which is enough to refuse the file. */
 export function pickFile(maxBytes: number, picked: (name: string, bytes: Uint8Array) => void): void {
-  const input = Object.assign(document.createElement("input"), { type: "file", accept: ".toml,.sql,.txt" });
+  document.getElementById("file-picker")?.remove();
+  const input = Object.assign(document.createElement("input"), { id: "file-picker", type: "file", accept: ".toml,.sql,.txt", hidden: true });
+  // Safari on iOS may fire no change for an input that is not in the document.
+  document.body.append(input);
+  input.oncancel = () => input.remove();
   input.onchange = async () => {
+    input.remove();
     const file = input.files?.[0];
     if (file) picked(file.name, new Uint8Array(await file.slice(0, maxBytes + 1).arrayBuffer()));
   };
@@ -55,12 +61,14 @@ export function pressedSince(): number | undefined {
   return pressed;
 }
 
+const TEXT_FIELD = "textarea, input:not([type=range], [type=checkbox], [type=radio], [type=file])";
+
 function shortcut(event: KeyboardEvent): string | undefined {
   const [key, target] = [event.key.toLowerCase(), event.composedPath()[0] as HTMLElement];
   if (document.querySelector("dialog:modal")) return undefined;
   if (key === "escape") return "escape";
   // A text field has its own undo. The SQL editor shares the page's.
-  if (event.altKey || target.matches("input[type=text]")) return undefined;
+  if (event.altKey || target.matches(TEXT_FIELD)) return undefined;
   if (event.ctrlKey || event.metaKey) return { z: event.shiftKey ? "redo" : "undo", y: "redo" }[key];
   if (target.matches("body, .picture")) return { " ": "play", ",": "back", ".": "forward" }[key];
 }

@@ -1,7 +1,7 @@
 // What the course needs of the browser. src/page/learn/host.rs declares these functions.
 
+import { flush } from "./address";
 import { textOf } from "./site";
-import { keys, read, write } from "./storage";
 
 const PARAMETERS = ["learn", "agenda", "lesson", "page", "at", "show", "present", "embed"] as const;
 type Route = Partial<Record<(typeof PARAMETERS)[number] | "link", string>>;
@@ -24,6 +24,8 @@ export function href(to: Route): string {
 
 /** The fragment of a new place is written once the worker has opened its scenario. */
 export function go(to: Route, isNew: boolean): void {
+  // The entry that is being left must have the last of its own work, for the way back.
+  flush();
   if (isNew) history.pushState(null, "", href(to));
   else history.replaceState(history.state, "", href({ ...to, link: location.hash.slice(1) }));
   setTimeout(() => {
@@ -38,32 +40,6 @@ export function fetchCourse(done: (course: unknown) => void): void {
   textOf("course.json")
     .then((text): unknown => JSON.parse(text))
     .then(done, () => done(undefined));
-}
-
-// Each lesson has a key of its own, so that two tabs do not write over each other. The 1 is the format.
-const RECORD = "joinlab.progress.1.";
-
-function recordKeys(): string[] {
-  return keys().filter((key) => key.startsWith(RECORD));
-}
-
-export function records(): unknown[] {
-  return recordKeys().flatMap((key) => {
-    try {
-      return [JSON.parse(read(key) ?? "") as unknown];
-    } catch {
-      // One damaged record should not cost the others.
-      return [];
-    }
-  });
-}
-
-export function storeRecord(record: { lesson: string }): void {
-  write(RECORD + record.lesson, JSON.stringify(record));
-}
-
-export function forgetRecords(): void {
-  recordKeys().forEach((key) => write(key, undefined));
 }
 
 const [STAGE, INSPECTOR] = [".stage", ".panel:has(> .inspector)"];

@@ -50,7 +50,14 @@ pub fn view(page: &Page) -> Html {
             if !progress.records.is_empty() {
                 <h3>{t!("learn-results")}</h3>
                 <Copy label={t!("learn-results")} action={t!("learn-copy-results")} text={progress.summary(course)} />
-                <p class="row muted">{t!("learn-results-stay")}{button("quiet", t!("learn-forget"), || Event::Forget)}</p>
+                <p class="row muted">{t!("learn-results-stay")}{button("quiet", t!("learn-forget"), || Event::ClearResults)}</p>
+            }
+            if progress.can_restore {
+                <p class="row cleared" role="status">
+                    {t!("learn-cleared")}
+                    {button("", t!("learn-restore"), || Event::RestoreResults)}
+                    {button("quiet", t!("learn-delete-cleared"), || Event::DeleteClearedResults)}
+                </p>
             }
             <h3>{t!("learn-own")}</h3>
             <p class="muted">{t!("learn-own-how")}</p>

@@ -9,11 +9,12 @@ extern "C" {
     pub fn go(route: JsValue, is_new: bool);
     #[wasm_bindgen(js_name = fetchCourse)]
     pub fn fetch_course(done: JsValue);
-    pub fn records() -> Vec<JsValue>;
-    #[wasm_bindgen(js_name = storeRecord)]
-    pub fn store_record(record: JsValue);
-    #[wasm_bindgen(js_name = forgetRecords)]
-    pub fn forget_records();
+    #[wasm_bindgen(js_name = storedKeys)]
+    pub fn stored_keys(prefix: &str) -> Vec<String>;
+    #[wasm_bindgen(js_name = readStored)]
+    pub fn read_stored(key: &str) -> Option<String>;
+    #[wasm_bindgen(js_name = writeStored)]
+    pub fn write_stored(key: &str, value: Option<String>);
     pub fn point(part: &str);
     #[wasm_bindgen(js_name = bringIntoSight)]
     pub fn bring_into_sight();

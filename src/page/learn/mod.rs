@@ -23,7 +23,7 @@ use super::state::{Action, act};
 pub use card::view as card;
 use joinlab_core::{Message, msg};
 use joinlab_protocol::course::{Course, Entry};
-use joinlab_protocol::learn::{Card, Grade, Kind, News, Order, Source, Work};
+use joinlab_protocol::learn::{Card, Grade, Kind, News, Order, Source, Work, split_links};
 use joinlab_protocol::{Direction, Request, Seek};
 use joinlab_views::prose::Prose;
 pub use pages::view as page;
@@ -68,7 +68,9 @@ pub enum Event {
     Reset,
     Notes,
     Present(bool),
-    Forget,
+    ClearResults,
+    RestoreResults,
+    DeleteClearedResults,
 }
 
 fn raise(event: Event) {
@@ -92,13 +94,14 @@ pub fn listen_to_keys() {
 }
 
 impl Learning {
-    /// Reads the address. Returns whether its fragment is a lesson, and so no scenario.
-    pub fn arrive(&mut self, has_fragment: bool, is_kept: bool) -> bool {
+    /// Reads the address. Returns the link to a scenario that its fragment holds, if it holds one.
+    pub fn arrive(&mut self, fragment: &str, is_kept: bool) -> Option<String> {
         self.arriving = true;
         let route = Route::current();
-        let has_work = is_kept || (has_fragment && route.link.is_none());
-        self.enter(route, if has_work { Work::Keep } else { Work::Follow });
-        self.route.link.is_some()
+        let link = if route.link.is_some() { split_links(fragment).1 } else { Some(fragment) };
+        let link = link.filter(|link| !link.is_empty());
+        self.enter(route, if is_kept || link.is_some() { Work::Keep } else { Work::Follow });
+        link.map(String::from)
     }
 
     /// A new worker knows nothing of the lesson.
@@ -164,7 +167,9 @@ impl Learning {
                 host::go(to_js(&self.route), false);
                 host::bring_into_sight();
             }
-            Event::Forget => self.progress.forget(),
+            Event::ClearResults => self.progress.clear(),
+            Event::RestoreResults => self.progress.restore(),
+            Event::DeleteClearedResults => self.progress.delete_cleared(),
         }
     }
 
@@ -172,6 +177,7 @@ impl Learning {
         match news {
             News::Card(card) if self.route.has_card() => self.show(card),
             News::Card(_) | News::Look(_) => {}
+            News::Attempt(attempt) => progress::store_attempt(attempt),
             News::Grading => self.grading = true,
             News::Grade(grade) => {
                 if grade.passes() {
@@ -256,7 +262,8 @@ impl Learning {
 
     fn wanted(&self, work: Work) -> Option<Order> {
         let (route, course) = (&self.route, self.course.as_deref());
-        let turn = |lesson| Order::Turn { lesson, page: route.page(), work };
+        let attempt = || progress::stored_attempt(route.lesson_name().unwrap_or_default());
+        let turn = |lesson| Order::Turn { lesson, page: route.page(), work, attempt: attempt() };
         Some(match (&route.link, &route.lesson) {
             (Some(link), _) => turn(Source::Link(link.clone())),
             (_, Some(name)) => turn(Source::Text(course?.lesson(name)?.file.clone())),

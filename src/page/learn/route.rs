@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::{Event, host, raise};
 use crate::host::to_js;
+use joinlab_protocol::learn::split_links;
 
 /// Each field but `link` is a parameter of the query. A flag is an empty text.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -21,7 +22,7 @@ pub struct Route {
     pub show: Option<String>,
     pub present: Option<String>,
     pub embed: Option<String>,
-    /// The fragment, if it holds a lesson.
+    /// The link to a lesson that the fragment begins with, if it does.
     pub link: Option<String>,
 }
 
@@ -31,7 +32,8 @@ pub fn flag(on: bool) -> Option<String> {
 
 impl Route {
     pub fn current() -> Self {
-        serde_wasm_bindgen::from_value(host::route()).unwrap_or_default()
+        let route: Self = serde_wasm_bindgen::from_value(host::route()).unwrap_or_default();
+        Self { link: route.link.as_deref().map(|fragment| split_links(fragment).0.to_owned()), ..route }
     }
 
     pub fn address(&self) -> String {
@@ -40,6 +42,12 @@ impl Route {
 
     pub fn has_lesson(&self) -> bool {
         self.lesson.is_some() || self.link.is_some()
+    }
+
+    /// What the attempt at the lesson's challenge is stored under. A link ends in a checksum of its lesson.
+    pub fn lesson_name(&self) -> Option<String> {
+        let of_link = |link: &String| format!("link:{}:{}", link.len(), &link[link.len().saturating_sub(16)..]);
+        self.link.as_ref().map(of_link).or_else(|| self.lesson.clone())
     }
 
     /// Whether a card stands beside the scenario.

@@ -11,7 +11,7 @@ mod tabs;
 pub use field::Field;
 pub use icon::{Icon, glyph, icon, icon_button};
 pub use range::range;
-pub use select::select;
+pub use select::{command_list, select};
 pub use size::use_size;
 pub use status::{caution, empty_workspace};
 pub use tabs::tabs;

@@ -14,3 +14,21 @@ pub fn select(label: String, names: impl IntoIterator<Item = String>, chosen: us
     });
     html! { <select aria-label={label.clone()} title={label} {onchange}>{options.collect::<Html>()}</select> }
 }
+
+/// A list of things to do. It shows its prompt again after each pick, so that the same one can be picked twice.
+pub fn command_list(label: String, prompt: String, names: Vec<String>, pick: Callback<usize>) -> Html {
+    let onchange = move |event: Event| {
+        let list = event.target_unchecked_into::<HtmlSelectElement>();
+        let picked = usize::try_from(list.selected_index() - 1);
+        list.set_selected_index(0);
+        if let Ok(place) = picked {
+            pick.emit(place);
+        }
+    };
+    html! {
+        <select aria-label={label.clone()} title={label} {onchange}>
+            <option selected=true>{prompt}</option>
+            {names.into_iter().map(|name| html! { <option selected=false>{name}</option> }).collect::<Html>()}
+        </select>
+    }
+}

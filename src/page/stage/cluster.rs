@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::Props;
-use crate::parts::select;
+use crate::parts::command_list;
 use crate::state::{Action, on};
 use crate::text::{say, t};
 use joinlab_protocol::cluster::{Chain, Incident, IncidentKind, Overview, Subtask, Track};
@@ -45,11 +45,10 @@ pub fn switch<E>(to: bool) -> Callback<E> {
 
 pub fn tools(frame: &Frame) -> Html {
     let Some(Overview { offers, offers_label: label, .. }) = frame.cluster.as_deref() else { return html! {} };
-    let (names, offers) = ([label].into_iter().chain(offers.iter().map(|it| &it.0)).map(say), offers.clone());
-    let pick = on(move |place: usize| Action::Change(Change::SlideAll(offers[place.max(1) - 1].1.clone())));
-    // A new list for each run, so that it is back at its prompt.
-    let list = html! { <span key={frame.digest.clone()}>{select(t!("cluster-add-incident"), names, 0, pick)}</span> };
-    html! { <div class="row tools">{for [list]}</div> }
+    let names: Vec<_> = offers.iter().map(|(name, _)| say(name)).collect();
+    let offers = offers.clone();
+    let pick = on(move |place: usize| Action::Change(Change::AddIncident(offers[place].1.clone())));
+    html! { <div class="row tools">{command_list(t!("cluster-add-incident"), say(label), names, pick)}</div> }
 }
 
 fn chain(chain: &Chain) -> Html {

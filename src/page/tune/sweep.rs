@@ -7,7 +7,7 @@ use super::{curves, heat_map};
 use crate::charts::plot;
 use crate::parts::{select, use_size};
 use crate::scale::Scale;
-use crate::state::{Action, Shared, act, look, on};
+use crate::state::{Action, Shared, look, on};
 use crate::text::{figure, say, t};
 use joinlab_core::Message;
 use joinlab_protocol::Change;
@@ -114,9 +114,8 @@ fn describe(sweep: &Sweep, point: &Point) -> Html {
 
 fn setter_of(sweep: &Sweep, point: &Point) -> Html {
     let settings = sweep.axes.iter().zip(&point.values);
-    let changes: Vec<_> =
-        settings.map(|(axis, value)| Change::Slide(axis.dial.id.clone(), Some(*value as f64))).collect();
-    let onclick = move |_| changes.iter().cloned().map(Action::Change).for_each(act);
+    let values: Vec<_> = settings.map(|(axis, value)| (axis.dial.id.clone(), *value as f64)).collect();
+    let onclick = on(move |_| Action::Change(Change::SlideAll(values.clone())));
     html! {
         if is_present(sweep, point) { <span class="chip">{t!("tune-in-use")}</span> }
         else { <button class="chip" {onclick}>{t!("tune-use")}</button> }

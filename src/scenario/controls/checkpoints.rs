@@ -8,7 +8,7 @@ use joinlab_planner::plan::runtime::{
     Backend, CHECKPOINT_INTERVAL, CHECKPOINT_TIMEOUT, GUARANTEE, INCREMENTAL, UNALIGNED,
 };
 use joinlab_views::KnobGroup::Checkpoints;
-use joinlab_views::{Scale, TIME, Unit};
+use joinlab_views::{Scale, TIME, Unit, Walk};
 
 impl Panel<'_> {
     pub fn checkpoints(&mut self, cluster: &mut Cluster) {
@@ -19,10 +19,7 @@ impl Panel<'_> {
         if self.walk.knob("sql.checkpoint_interval", &mut interval, scale, msg!("cluster-checkpoint-interval")) {
             self.set_duration(CHECKPOINT_INTERVAL, interval);
         }
-        let mut crash = cluster.crashes.first().copied().unwrap_or_default();
-        if self.walk.knob("crash", &mut crash, TIME, msg!("cluster-crash")) {
-            cluster.crashes.splice(..cluster.crashes.len().min(1), (crash.0 > 0).then_some(crash));
-        }
+        self.crashes(&mut cluster.crashes);
         self.walk.section(Checkpoints, options.is_some());
         let mut timeout = Duration(options.map_or(0, |it| it.timeout));
         let scale = Scale(Unit::Duration, SECOND as f64, scale.2, true);
@@ -48,6 +45,17 @@ impl Panel<'_> {
             Scale(Unit::Duration, 0.0, HOUR as f64, true),
             msg!("cluster-restart"),
         );
+    }
+
+    /// A knob for each crash, or for the first if there is none. Turning one to 0 removes its crash.
+    fn crashes(&mut self, crashes: &mut Vec<Duration>) {
+        for place in 0..crashes.len().max(1) {
+            let mut crash = crashes.get(place).copied().unwrap_or_default();
+            let (name, label) = Walk::numbered("crash", place, msg!("cluster-crash"));
+            if self.walk.knob(&name, &mut crash, TIME, label) {
+                crashes.splice(place..crashes.len().min(place + 1), (crash.0 > 0).then_some(crash));
+            }
+        }
     }
 
     /// Only Kafka's sinks have the option.

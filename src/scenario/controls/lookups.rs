@@ -3,13 +3,13 @@
 use super::Panel;
 use joinlab_core::text::format_duration;
 use joinlab_core::{Duration, HOUR, SECOND, Side, msg};
-use joinlab_engine::cluster::{Cluster, Database};
+use joinlab_engine::cluster::{Cluster, Database, Outage};
 use joinlab_planner::edit::settings::options;
 use joinlab_planner::plan::Join;
 use joinlab_planner::plan::runtime::{LookupMode, MAX_RETRIES};
 use joinlab_planner::sql::{Edit, quote_text, walk};
 use joinlab_views::KnobGroup::Lookups;
-use joinlab_views::{SHARE, Scale, TIME, Unit};
+use joinlab_views::{SHARE, Scale, TIME, Unit, Walk};
 
 const LATENCY: Scale = Scale(Unit::Duration, 0.0, (10 * SECOND) as f64, true);
 const RETRY: [&str; 4] = ["retry-predicate", "retry-strategy", "fixed-delay", "max-attempts"];
@@ -83,13 +83,7 @@ impl Panel<'_> {
         let connections = Scale(Unit::Count, 0.0, 1e5, true);
         walk.knob("connections", &mut spec.connections, connections, msg!("cluster-connections", table = table));
         walk.knob("errors", &mut spec.errors, SHARE, msg!("cluster-errors", table = table));
-        let mut outage = spec.outages.first().cloned().unwrap_or_default();
-        let changed =
-            walk.knob("outage.length", &mut outage.length, TIME, msg!("cluster-outage-length", table = table));
-        walk.section(Lookups, outage.length.0 > 0);
-        if walk.knob("outage.from", &mut outage.from, TIME, msg!("cluster-outage-from", table = table)) || changed {
-            spec.outages.splice(..spec.outages.len().min(1), (outage.length.0 > 0).then_some(outage));
-        }
+        outages(walk, table, &mut spec.outages);
         walk.section(Lookups, true);
         let rows = Scale(Unit::Count, 0.0, 1e7, true);
         walk.knob("second_level_rows", &mut spec.second_level_rows, rows, msg!("cluster-second-level", table = table));
@@ -142,5 +136,21 @@ impl Panel<'_> {
         let own = select.hints.iter().find(|hint| !old.is_empty() && hint.options == old);
         self.edits
             .push(own.map_or_else(|| options::add_hint(select, &text), |hint| Edit::replace(hint.span, text.clone())));
+    }
+}
+
+/// The knobs of each outage, or of the first if there is none. Turning a length to 0 removes its outage.
+fn outages(walk: &mut Walk, table: &str, outages: &mut Vec<Outage>) {
+    for place in 0..outages.len().max(1) {
+        let mut outage = outages.get(place).cloned().unwrap_or_default();
+        let (name, label) = Walk::numbered("outage", place, msg!("cluster-outage-length", table = table));
+        walk.section(Lookups, true);
+        let mut changed = walk.knob(&format!("{name}.length"), &mut outage.length, TIME, label);
+        let (_, label) = Walk::numbered("outage", place, msg!("cluster-outage-from", table = table));
+        walk.section(Lookups, outage.length.0 > 0);
+        changed |= walk.knob(&format!("{name}.from"), &mut outage.from, TIME, label);
+        if changed {
+            outages.splice(place..outages.len().min(place + 1), (outage.length.0 > 0).then_some(outage));
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The controls of the cluster. Those that are Flink's own options edit the SQL, and the rest the scenario's `cluster`.
 
 mod checkpoints;
+mod incidents;
 mod lookups;
 mod subtasks;
 mod watermarks;

@@ -99,7 +99,7 @@ fn partner_knobs(walk: &mut Walk, table: &str, spec: &mut TableSpec, read: bool)
     );
 }
 
-/// The knobs of the table's first fault of a kind. Turning one of them creates the fault.
+/// The knobs of each of the table's faults of a kind. If it has none, turning one of the knobs creates the first.
 fn fault_knobs(
     walk: &mut Walk,
     table: &str,
@@ -108,11 +108,20 @@ fn fault_knobs(
     length: Duration,
     streams: bool,
 ) {
-    let index = faults.iter().position(|fault| fault.kind == kind);
-    let absent = Fault::new(kind, 0, length.0);
-    let mut fault = index.map_or(absent, |index| faults[index].clone());
-    walk.section(Partitions, streams);
-    let (name, length, from) = match kind {
+    for (place, fault) in faults.iter_mut().filter(|fault| fault.kind == kind).enumerate() {
+        one_fault_knobs(walk, table, fault, place, streams);
+    }
+    if faults.iter().all(|fault| fault.kind != kind) {
+        let mut fault = Fault::new(kind, 0, length.0);
+        if one_fault_knobs(walk, table, &mut fault, 0, streams) {
+            faults.push(fault);
+        }
+    }
+}
+
+/// True if one of them was turned.
+fn one_fault_knobs(walk: &mut Walk, table: &str, fault: &mut Fault, place: usize, streams: bool) -> bool {
+    let (kind, length, from) = match fault.kind {
         FaultKind::Lag => ("lag", msg!("knob-lag-length", table = table), msg!("knob-lag-from", table = table)),
         FaultKind::Silence => {
             ("silence", msg!("knob-silence-length", table = table), msg!("knob-silence-from", table = table))
@@ -124,19 +133,20 @@ fn fault_knobs(
             ("backlog", msg!("knob-backlog-length", table = table), msg!("knob-backlog-from", table = table))
         }
     };
+    let knob = |walk: &mut Walk, field: &str, time: &mut Duration, label| {
+        let (name, label) = Walk::numbered(kind, place, label);
+        walk.knob(&format!("{name}.{field}"), time, TIME, label)
+    };
     let mut changed = false;
-    if kind == FaultKind::Lag {
-        changed = walk.knob("lag.by", &mut fault.by, TIME, msg!("knob-lag-by", table = table));
+    walk.section(Partitions, streams);
+    if fault.kind == FaultKind::Lag {
+        changed = knob(walk, "by", &mut fault.by, msg!("knob-lag-by", table = table));
         walk.section(Partitions, streams && fault.by.0 > 0);
     }
-    changed |= walk.knob(&format!("{name}.length"), &mut fault.length, TIME, length);
-    walk.section(Partitions, streams && fault.length.0 > 0 && (kind != FaultKind::Lag || fault.by.0 > 0));
-    changed |= walk.knob(&format!("{name}.from"), &mut fault.from, TIME, from);
-    match index {
-        Some(index) => faults[index] = fault,
-        None if changed => faults.push(fault),
-        None => {}
-    }
+    changed |= knob(walk, "length", &mut fault.length, length);
+    walk.section(Partitions, streams && fault.has_effect());
+    changed |= knob(walk, "from", &mut fault.from, from);
+    changed
 }
 
 impl Workload {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Duration, Generator, LONGEST, START, Workload};
-use joinlab_core::{EventTime, Message, ProcTime, RowId, RowKind, TableId, json, msg};
+use joinlab_core::{DataType, EventTime, Message, ProcTime, RowId, RowKind, TableId, Value, json, msg};
 use joinlab_planner::plan::Plan;
 
 /// The most events that can be edited by hand.
@@ -49,6 +49,11 @@ pub enum Stated {
 }
 
 impl Stated {
+    /// `None` if a column of this type cannot hold it.
+    pub(crate) fn read(&self, ty: &DataType) -> Option<Value> {
+        json::read_value(&self.json(), ty)
+    }
+
     pub(super) fn json(&self) -> String {
         match self {
             Self::Text(text) => json::quote(text),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::import::Data;
 use super::{Delay, Duration, Listed};
-use joinlab_core::{DataType, MINUTE, Millis, ProcTime, SECOND, text, with_defaults};
+use joinlab_core::{DataType, Draw, MINUTE, Millis, ProcTime, SECOND, text, with_defaults};
 
 /// The version of the draws. Anything that would change a generated row needs a new one.
 pub const GENERATOR: u32 = 1;
@@ -100,6 +100,20 @@ with_defaults! {
         width: u32 = 0,
         /// By name; the fields of a nested row are `outer.inner`.
         columns: BTreeMap<String, Field> = BTreeMap::new(),
+        /// Rows are drawn by the names of their table and columns. After a rename, these keep the rows as they were.
+        salt: i64 = 0,
+        column_salts: BTreeMap<String, i64> = BTreeMap::new(),
+    }
+}
+
+impl TableSpec {
+    /// What all random choices for the table of this name come from.
+    pub(crate) fn draw(&self, seed: u32, table: &str) -> Draw {
+        Draw::new(seed).of("table").of(table).salted(self.salt)
+    }
+
+    pub(crate) fn column_draw(&self, table: Draw, column: &str) -> Draw {
+        table.of("column").of(column).salted(self.column_salts.get(column).copied().unwrap_or(0))
     }
 }
 
@@ -136,6 +150,11 @@ pub const CATCH_UP: Millis = 10;
 impl Fault {
     pub fn new(kind: FaultKind, from: Millis, length: Millis) -> Self {
         Self { kind, partition: 0, from: Duration(from), length: Duration(length), by: Duration(0) }
+    }
+
+    /// A fault whose knobs are at 0 stays in the list, so that its other knobs keep their values.
+    pub fn has_effect(&self) -> bool {
+        self.length.0 > 0 && (self.kind != FaultKind::Lag || self.by.0 > 0)
     }
 
     pub fn strikes(&self, partition: u32) -> bool {
@@ -199,6 +218,16 @@ impl Field {
             Self::TimeAs(format) => !super::generate::time(START.0, Some(format), ty).is_null(),
             Self::Range(_) | Self::Amount(_) | Self::Text(_) => !ty.is_timestamp(),
             _ => true,
+        }
+    }
+
+    /// Whether its values may come from the column's own draw.
+    pub(crate) fn is_random(&self) -> bool {
+        match self {
+            Self::Member(_) | Self::AnyMember(_) | Self::Choice(_) => true,
+            Self::Range(_) | Self::Amount(_) | Self::Text(_) => true,
+            Self::Entity | Self::Row | Self::Steps(_) | Self::Null => false,
+            Self::Time | Self::TimeAs(_) | Self::EntityTime => false,
         }
     }
 

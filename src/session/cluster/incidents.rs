@@ -1,14 +1,16 @@
 //! Faults, outages, checkpoints and restarts along the run, and those that the user can place on it.
 
 use crate::work::Sound;
-use joinlab_core::{Arg, Message, Millis, ProcTime, SECOND, msg};
+use joinlab_core::{Arg, Duration, Message, Millis, ProcTime, SECOND, msg};
 use joinlab_engine::cluster::{Checkpoint, Outcome, Restart};
 use joinlab_planner::plan::Feed;
 use joinlab_planner::plan::runtime::Runtime;
 use joinlab_protocol::cluster::IncidentKind::{Completed, Harmful, Running};
 use joinlab_protocol::cluster::{Incident, IncidentKind, Offer, Track};
+use joinlab_scenario::Scenario;
 use joinlab_scenario::run::Run;
 use joinlab_scenario::workload::{Fault, FaultKind};
+use joinlab_views::{Mishap, NewIncident};
 
 /// More checkpoints than this are thinned, apart from those that have not completed.
 const DRAWN: usize = 150;
@@ -44,8 +46,7 @@ pub fn tracks(sound: &Sound, head: &Run) -> Vec<Track> {
 fn fault(table: &str, fault: &Fault, start: ProcTime) -> Option<Incident> {
     let (from, length, partition) = (start + fault.from.0, Arg::duration(fault.length.0), fault.partition);
     let text = match fault.kind {
-        _ if fault.length.0 == 0 => return None,
-        FaultKind::Lag if fault.by.0 == 0 => return None,
+        _ if !fault.has_effect() => return None,
         FaultKind::Lag => {
             msg!(
                 "cluster-incident-lag",
@@ -92,39 +93,46 @@ fn restart(it: &Restart) -> Incident {
     incident(it.at, it.until, Harmful, it.sentence())
 }
 
-/// They go at the cursor or, if that is at either end, into the middle of the run.
+/// The incidents that can be added, and their prompt. They go at the cursor, unless that is at either end of the run.
 pub fn offers(sound: &Sound, run: &Run) -> (Message, Vec<Offer>) {
     let (plan, workload) = (sound.plan(), &sound.scenario.workload);
-    let whole = |millis: Millis| (millis / SECOND * SECOND).max(SECOND);
     let cursor = Some(run.position().at - workload.start()).filter(|it| (1..workload.length()).contains(it));
-    let from = cursor.filter(|_| run.ending().is_none()).unwrap_or(whole(workload.length() / 2));
-    let length = whole(workload.length() / 10);
-    let spell =
-        |prefix: String| vec![(format!("{prefix}.length"), length as f64), (format!("{prefix}.from"), from as f64)];
-    let mut crash = vec![("cluster.crash".to_owned(), from as f64)];
-    let label = if Runtime::read(plan).is_ok_and(|runtime| runtime.restarts.is_some()) {
+    let from = cursor.filter(|_| run.ending().is_none()).unwrap_or_else(|| quietest_time(&sound.scenario));
+    let crash = if Runtime::read(plan).is_ok_and(|runtime| runtime.restarts.is_some()) {
         msg!("cluster-offer-crash")
     } else {
-        crash.push(("cluster.sql.checkpoint_interval".into(), whole(length * 3 / 4) as f64));
         msg!("cluster-offer-crash-with-checkpoints")
     };
-    let mut offers = vec![(label, crash)];
+    let mut mishaps = vec![(crash, Mishap::Crash)];
     for (id, table) in plan.tables.iter().enumerate().filter(|(id, _)| plan.reads(*id)) {
         let name = &table.name;
         if plan.source_of(id).is_none() {
-            offers.push((
-                msg!("cluster-offer-database", table = name),
-                spell(format!("cluster.databases.{name}.outage")),
-            ));
+            mishaps.push((msg!("cluster-offer-database", table = name), Mishap::DatabaseOutage(name.clone())));
         } else if table.feed != Feed::Database && !workload.is_listed() {
-            let lag = [spell(format!("tables.{name}.lag")), vec![(format!("tables.{name}.lag.by"), length as f64)]];
-            offers.extend([
-                (msg!("cluster-offer-lag", table = name), lag.concat()),
-                (msg!("cluster-offer-silence", table = name), spell(format!("tables.{name}.silence"))),
-                (msg!("cluster-offer-outage", table = name), spell(format!("tables.{name}.outage"))),
-                (msg!("cluster-offer-backlog", table = name), spell(format!("tables.{name}.backlog"))),
+            mishaps.extend([
+                (msg!("cluster-offer-lag", table = name), Mishap::Lag(name.clone())),
+                (msg!("cluster-offer-silence", table = name), Mishap::Silence(name.clone())),
+                (msg!("cluster-offer-outage", table = name), Mishap::Outage(name.clone())),
+                (msg!("cluster-offer-backlog", table = name), Mishap::Backlog(name.clone())),
             ]);
         }
     }
-    (msg!("cluster-offers", time = workload.start() + from), offers)
+    let length = Duration(whole_seconds(workload.length() / 10));
+    let offers =
+        mishaps.into_iter().map(|(label, mishap)| (label, NewIncident { mishap, from: Duration(from), length }));
+    (msg!("cluster-offers", time = workload.start() + from), offers.collect())
+}
+
+/// The middle of the longest stretch in which no incident begins, so that a new one does not hide behind another.
+fn quietest_time(scenario: &Scenario) -> Millis {
+    let length = scenario.workload.length();
+    let mut times: Vec<_> = scenario.incident_times().into_iter().filter(|time| *time < length).collect();
+    times.extend([0, length]);
+    times.sort_unstable();
+    let longest = times.windows(2).max_by_key(|stretch| stretch[1] - stretch[0]).expect("it has both ends");
+    whole_seconds(longest[0].midpoint(longest[1]))
+}
+
+fn whole_seconds(millis: Millis) -> Millis {
+    (millis / SECOND * SECOND).max(SECOND)
 }

@@ -84,7 +84,12 @@ impl Learner {
 
     fn turn(&mut self, name: &str, past_challenge: usize, work: Work) -> Option<Grade> {
         let page = lesson(name).challenge_page() + past_challenge;
-        self.ask(Request::Learn(Order::Turn { lesson: Source::Text(file(name)), page, work }))
+        self.ask(Request::Learn(Order::Turn {
+            lesson: Source::Text(file(name)),
+            page,
+            work,
+            attempt: Default::default(),
+        }))
     }
 
     fn change(&mut self, change: Change) -> Grade {

@@ -36,3 +36,4 @@ knob-lag-from = { $table }: the lag starts after
 knob-lag-length = { $table }: the lag lasts
 knob-silence-length = { $table }: one partition is silent for
 knob-silence-from = { $table }: the silence starts after
+knob-numbered = { $label } (no. { $number })

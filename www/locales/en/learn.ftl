@@ -49,6 +49,9 @@ learn-summary-head = JoinLab: { $solved } of { $lessons } lessons solved
 learn-summary-line = - { $title }: { $result }
 learn-copy-results = Copy results
 learn-forget = Clear results
+learn-cleared = Results and unfinished challenges were cleared.
+learn-restore = Undo clearing
+learn-delete-cleared = Delete them for good
 
 ## A lesson
 

@@ -36,3 +36,4 @@ knob-lag-from = { $table }：滞后开始于
 knob-lag-length = { $table }：滞后持续
 knob-silence-length = { $table }：一个分区静默
 knob-silence-from = { $table }：静默开始于
+knob-numbered = { $label }（第 { $number } 次）

@@ -46,6 +46,9 @@ learn-summary-head = JoinLab：{ $lessons } 课中已通过 { $solved } 课
 learn-summary-line = - { $title }：{ $result }
 learn-copy-results = 复制成绩
 learn-forget = 清除成绩
+learn-cleared = 成绩和未完成的挑战已清除。
+learn-restore = 撤销清除
+learn-delete-cleared = 永久删除
 
 ## A lesson
 

@@ -85,8 +85,8 @@ pub fn cells(workload: &Workload, shared: &Shared, table: &Table, spec: &TableSp
 
 impl Builder<'_> {
     fn cell(&mut self, name: &str, ty: &DataType, is_primary: bool, nullable: bool) -> Result<Cell, Message> {
-        let of_table = self.shared.draw.of("table").of(self.table);
-        let mut draw = of_table.of("column").of(name);
+        let of_table = self.spec.draw(self.shared.seed, self.table);
+        let mut draw = self.spec.column_draw(of_table, name);
         let fill = match (self.spec.columns.get(name), ty) {
             (None, DataType::Row(fields)) => {
                 let cells = fields.iter().map(|f| self.cell(&format!("{name}.{}", f.name), &f.ty, is_primary, true));

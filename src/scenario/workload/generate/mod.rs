@@ -4,6 +4,7 @@
 //! [`cells`] what they hold. All three only hash ids ([`Draw`]), so the generator's whole state is a few counters and
 //! the ids of the rows that are on their way.
 
+mod added;
 mod cells;
 mod companions;
 mod members;
@@ -18,8 +19,8 @@ use std::rc::Rc;
 pub(super) use cells::{MAX_ROWS, time};
 pub use sample::{Odds, WatermarkRow};
 
-use super::{Duration, Listed, Population, START, Workload};
-use joinlab_core::{Draw, Event, Map, Message, ProcTime, RowId, Value, json, msg};
+use super::{Listed, Population, START, Workload};
+use joinlab_core::{Draw, Event, Map, Message, ProcTime, RowId, Value, msg};
 use joinlab_planner::plan::{Feed, Plan};
 use members::Members;
 use stream::{Pending, Stream};
@@ -60,6 +61,7 @@ struct List {
 
 /// What the tables of a workload have in common.
 struct Shared {
+    seed: u32,
     draw: Draw,
     populations: BTreeMap<String, Rc<Members>>,
 }
@@ -83,7 +85,7 @@ impl Generator {
             .populations
             .iter()
             .map(|(name, spec)| (name.clone(), Rc::new(Members::new(spec, workload.one_in))));
-        let shared = Shared { draw: Draw::new(seed), populations: populations.collect() };
+        let shared = Shared { seed, draw: Draw::new(seed), populations: populations.collect() };
         let mut read: Vec<_> = (0..plan.tables.len()).filter(|table| plan.reads(*table)).collect();
         read.sort_by_key(|table| {
             let (name, feed) = (&plan.tables[*table].name, plan.tables[*table].feed);
@@ -164,18 +166,7 @@ impl Generator {
     pub(super) fn into_list(mut self, plan: &Plan) -> impl Iterator<Item = Listed> {
         std::iter::from_fn(move || {
             let row = self.pop()?;
-            let stream = &self.fixed.streams[usize::from(row.stream)];
-            Some(Listed {
-                at: Duration(row.arrival - START.0),
-                table: plan.tables[stream.table].name.clone(),
-                entity: row.entity,
-                ordinal: row.ordinal,
-                time: (row.time != row.arrival).then_some(Duration(row.time - START.0)),
-                op: stream.kind(row.ordinal),
-                version: row.version,
-                partition: row.partition,
-                values: BTreeMap::new(),
-            })
+            Some(self.fixed.streams[usize::from(row.stream)].listed(&row, plan))
         })
     }
 
@@ -298,9 +289,9 @@ impl Fixed {
         for (name, written) in &entry.values {
             let unknown = || msg!("workload-unknown-column", table = table, column = name);
             let at = columns.iter().position(|column| column.name == *name).ok_or_else(unknown)?;
-            let (written, ty) = (written.json(), &columns[at].ty);
-            let unreadable = || msg!("workload-bad-value", column = name, value = &written, ty = ty);
-            values[at] = json::read_value(&written, ty).ok_or_else(unreadable)?;
+            let ty = &columns[at].ty;
+            let unreadable = || msg!("workload-bad-value", column = name, value = written.json(), ty = ty);
+            values[at] = written.read(ty).ok_or_else(unreadable)?;
         }
         Ok(stream.event(&row, entry.op, values))
     }

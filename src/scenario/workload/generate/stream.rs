@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::cells::{Cell, Identity, cells};
 use super::members::Members;
 use super::{Shared, Traffic};
-use crate::workload::{CATCH_UP, Delay, FaultKind, START, TableSpec, Workload};
+use crate::workload::{CATCH_UP, Delay, Duration, FaultKind, Listed, START, TableSpec, Workload};
 use joinlab_core::{Draw, Event, Message, Millis, ProcTime, Row, RowId, RowKind, SECOND, TableId, Value};
 use joinlab_planner::plan::{Feed, Plan};
 
@@ -82,16 +82,16 @@ impl Stream {
     ) -> Result<Self, Message> {
         let declared = &plan.tables[table];
         let spec = workload.table(&declared.name)?;
-        let of_table = |name| shared.draw.of("table").of(name);
         let mut lineage = Vec::new();
         for name in workload.ancestry(&declared.name) {
-            let TableSpec { share, delay, .. } = workload.table(name)?;
-            let (chosen, waits) = (of_table(name).of("share"), of_table(name).of("delay"));
+            let link @ TableSpec { share, delay, .. } = workload.table(name)?;
+            let of_table = link.draw(shared.seed, name);
+            let (chosen, waits) = (of_table.of("share"), of_table.of("delay"));
             lineage.insert(0, Link { share: *share, delay: delay.clone(), chosen, waits });
         }
         let [partition, disorder, late, duplicate, update, delete] =
             ["partition", "disorder", "late", "duplicate", "update", "delete"]
-                .map(|name| of_table(&declared.name).of(name));
+                .map(|name| spec.draw(shared.seed, &declared.name).of(name));
         Ok(Self {
             table,
             feed: declared.feed,
@@ -104,6 +104,21 @@ impl Stream {
             cells: cells(workload, shared, declared, spec)?,
             draws: Draws { partition, disorder, late, duplicate, update, delete },
         })
+    }
+
+    /// The row as an entry of a list.
+    pub fn listed(&self, row: &Pending, plan: &Plan) -> Listed {
+        Listed {
+            at: Duration(row.arrival - START.0),
+            table: plan.tables[self.table].name.clone(),
+            entity: row.entity,
+            ordinal: row.ordinal,
+            time: (row.time != row.arrival).then_some(Duration(row.time - START.0)),
+            op: self.kind(row.ordinal),
+            version: row.version,
+            partition: row.partition,
+            values: Default::default(),
+        }
     }
 
     /// The rows of an entity that begins at `time`.

@@ -106,6 +106,26 @@ impl File {
         Self { read, last: Rc::default(), ..self.clone() }
     }
 
+    /// The file for a table whose columns have changed. `renamed` has old and new names. A renamed column goes on
+    /// reading what it read, unless the file has a column of its new name.
+    pub(crate) fn with_columns_renamed(&self, plan: &Plan, table: TableId, renamed: &[[&str; 2]]) -> Self {
+        let header = self.reading(plan, table).preview.header.clone();
+        let sheet = read::Sheet { header, ..Default::default() };
+        let has_column = |name: &str| !sheet.named(name).is_empty();
+        let mut settings = self.read.clone();
+        for [old, new] in renamed {
+            let chosen = settings.remove(&format!("column.{old}"));
+            let source = chosen.or_else(|| has_column(old).then(|| old.to_string()));
+            if let Some(source) = source.filter(|_| !has_column(new)) {
+                settings.insert(format!("column.{new}"), source);
+            }
+        }
+        let declared = super::leaves(&plan.tables[table], table);
+        let is_declared = |column: &str| declared.iter().any(|leaf| leaf.name == column);
+        settings.retain(|option, _| option.strip_prefix("column.").is_none_or(is_declared));
+        if settings == self.read { self.clone() } else { self.with_settings(settings) }
+    }
+
     /// How the file reads as this table, and how many rows or delays it holds.
     pub fn preview(&self, plan: &Plan, table: TableId) -> (Preview, Result<usize, Problem>) {
         let reading = self.reading(plan, table);

@@ -26,9 +26,41 @@ impl Workload {
             *self = fresh;
             return by_hand;
         }
+        self.refit(&keys, fresh);
+        true
+    }
+
+    /// Like [`Self::fit`], but never starts afresh. A table that is new to a list gets rows that go with the others.
+    pub(crate) fn adapt(&mut self, plan: &Plan, seed: u32) {
+        let keys = Keys::new(plan);
+        let fresh = infer(&keys);
+        let mut new_tables: Vec<_> = fresh.tables.keys().filter(|it| !self.tables.contains_key(*it)).cloned().collect();
+        self.refit(&keys, fresh);
+        if self.events.is_none() {
+            return;
+        }
+        for event in self.events.iter().flatten() {
+            if let Some(spec) = self.tables.get_mut(&event.table) {
+                spec.partitions = spec.partitions.max(u32::from(event.partition) + 1);
+            }
+        }
+        // A table's rows go with those of the table that it follows, and a dimension's with those that refer to it.
+        new_tables.sort_by_key(|name| (self.is_dimension(name), self.ancestry(name).count(), plan.table_named(name)));
+        for table in new_tables {
+            // If the list cannot be read, the run says why.
+            let rows = self.rows_for(&table, plan, seed).unwrap_or_default();
+            let events = self.events.get_or_insert_default();
+            // A dimension's rows come before the rows that arrive at the same time and look them up.
+            events.splice(..0, rows);
+            events.sort_by_key(|event| event.at);
+        }
+    }
+
+    fn refit(&mut self, keys: &Keys, fresh: Self) {
+        let by_hand = self.keys.is_none();
         if !by_hand {
-            self.drop_undeclared(plan);
-            self.drop_mismatched_keys(&keys, &fresh);
+            self.drop_undeclared(keys.plan);
+            self.drop_mismatched_keys(keys, &fresh);
         }
         for name in fresh.tables.keys() {
             self.complete_table(name, &fresh, by_hand);
@@ -40,7 +72,6 @@ impl Workload {
             }
         }
         self.keys = fresh.keys;
-        true
     }
 
     /// Whether most of the tables that are read have most of the columns that they had. A list must have them all, or

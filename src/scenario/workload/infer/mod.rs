@@ -12,7 +12,8 @@ mod timing;
 
 use std::collections::BTreeMap;
 
-pub(super) use keys::{Keys, Leaf, leaves};
+pub(crate) use keys::leaves;
+pub(super) use keys::{Keys, Leaf};
 pub(super) use timing::time_field;
 
 use super::{Burst, Duration, Field, TableSpec, Workload};

@@ -17,7 +17,7 @@ mod times;
 
 pub use delays::percentiles;
 pub use options::Settings;
-pub use sheet::MAX_FILE_ROWS;
+pub use sheet::{MAX_FILE_ROWS, Sheet};
 pub use target::Target;
 
 use joinlab_core::{Millis, Row, msg};
