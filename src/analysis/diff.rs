@@ -7,7 +7,7 @@ use super::ledger::{Fates, Passage, RowIndex, Verdict, View, Visit};
 use super::story::{Case, name};
 use joinlab_core::{Map, Message, Row, Side, Value, msg};
 use joinlab_engine::{Engine, Removal, Until};
-use joinlab_planner::plan::{NodeId, PhysicalOp, Plan};
+use joinlab_planner::plan::{Node, NodeId, Plan, StateContents};
 use joinlab_planner::scalar::Failure;
 use joinlab_views::{Fate, Outcome};
 
@@ -157,14 +157,16 @@ impl Difference {
                     None if self.actual.is_none() && engine.is_on_cluster() && !view.is_end() => {
                         (Fate::Waiting.label(), msg!("cluster-diff-uncommitted"))
                     }
-                    None if plan.nodes.iter().any(|node| matches!(node.op, PhysicalOp::Aggregate(_))) => {
-                        (msg!("diff-label-aggregate"), msg!("diff-aggregate"))
-                    }
+                    None if plan.nodes.iter().any(aggregates) => (msg!("diff-label-aggregate"), msg!("diff-aggregate")),
                     None => (msg!("diff-label-order"), msg!("diff-order")),
                 };
             Cause { fate: None, label, text, row: rows.first().copied() }
         })
     }
+}
+
+fn aggregates(node: &Node) -> bool {
+    node.state().is_some_and(|state| matches!(state.contents, StateContents::Accumulators { .. }))
 }
 
 /// The batch answer has the same bounds and windows, so missing those explains no difference from it.
@@ -220,16 +222,16 @@ fn elsewhere(view: View, row: RowIndex) -> Option<Cause> {
     let input = &view.ledger.inputs[row];
     let cause = |fate, text| Some(Cause::new(fate, text, row));
     let note = input.notes.iter().rfind(|note| note.tick < view.end);
-    let operator = note.map(|note| &view.ledger.plan().nodes[note.node].op);
+    let node = note.map(|note| &view.ledger.plan().nodes[note.node]);
     let mut visits = view.ledger.joins.iter().flat_map(|fates| fates.visits_of(row).iter().map(|it| &fates.log[*it]));
     let expired = |visit: &Visit| matches!(visit.left, Some((tick, Removal::Expired)) if tick < view.end);
-    match (note.map(|note| note.passage), operator) {
-        (Some(Passage::Late(_)), Some(op)) => {
-            cause(Fate::Late, msg!("diff-late", row = name(view, row), operator = op.name()))
+    match (note.map(|note| note.passage), node) {
+        (Some(Passage::Late(_)), Some(node)) => {
+            cause(Fate::Late, msg!("diff-late", row = name(view, row), operator = node.op.name()))
         }
-        (Some(Passage::Held), Some(op)) => cause(Fate::Waiting, msg!("diff-held", operator = op.name())),
-        (Some(Passage::Aggregated), Some(op @ PhysicalOp::Aggregate(it))) if it.window.is_some() && !view.is_end() => {
-            cause(Fate::Waiting, msg!("diff-held", operator = op.name()))
+        (Some(Passage::Held), Some(node)) => cause(Fate::Waiting, msg!("diff-held", operator = node.op.name())),
+        (Some(Passage::Aggregated), Some(node)) if node.state().is_some_and(|it| it.emits_once) && !view.is_end() => {
+            cause(Fate::Waiting, msg!("diff-held", operator = node.op.name()))
         }
         _ if visits.any(expired) => cause(Fate::Expired, msg!("diff-expired", row = name(view, row))),
         _ => None,

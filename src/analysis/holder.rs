@@ -2,7 +2,7 @@
 
 use joinlab_core::{EventTime, TableId};
 use joinlab_engine::Engine;
-use joinlab_planner::plan::{NodeId, PhysicalOp, Source};
+use joinlab_planner::plan::NodeId;
 
 /// The slowest active partition behind an operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,11 +20,11 @@ impl Holder {
         let active = inputs.iter().enumerate().filter(|(_, input)| !input.idle);
         let (slowest, progress) = active.min_by_key(|(_, input)| input.watermark)?;
         let node = &engine.plan().nodes[id];
-        match node.op {
-            PhysicalOp::Source(Source { table }) => {
+        match node.scanned_table() {
+            Some(table) => {
                 Some(Self { table, partition: slowest, partitions: inputs.len(), watermark: progress.watermark })
             }
-            _ => Self::of(engine, node.inputs[slowest]),
+            None => Self::of(engine, node.inputs[slowest]),
         }
     }
 

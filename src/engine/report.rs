@@ -51,6 +51,10 @@ pub enum ReportKind {
     /// It came behind the watermark and was not dropped, as an interval join lets a late row probe.
     Late,
     Dropped(DropReason),
+    /// It took one of the places that a rank emits.
+    Placed,
+    /// A rank holds it, but it has lost or never had one of the places that the rank emits.
+    Unplaced,
     /// It went into a group. The group's state entry then has this row's id, until the next row comes.
     Aggregated,
     /// A DataStream join set it aside, as late or as having timed out.

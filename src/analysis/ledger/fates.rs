@@ -141,11 +141,11 @@ impl Fates {
         let noted = |note: Note| match note.passage {
             Passage::Filtered => Some(Fate::Filtered),
             Passage::Held => Some(Fate::Waiting),
-            Passage::Duplicate | Passage::Displaced => Some(Fate::Deduplicated),
+            Passage::Duplicate | Passage::Displaced | Passage::Outranked => Some(Fate::Deduplicated),
             Passage::Aggregated => Some(Fate::Aggregated),
             Passage::Late(_) => Some(Fate::Late),
             Passage::Replaced => Some(Fate::Replaced),
-            Passage::Kept => None,
+            Passage::Kept | Passage::Placed => None,
         };
         let after_join = note.filter(|note| join.is_none_or(|(node, _)| note.node > node)).and_then(noted);
         after_join.unwrap_or(match join {

@@ -35,6 +35,10 @@ pub enum Passage {
     Filtered,
     /// It is its key's best row so far, and went on.
     Kept,
+    /// It has one of the places that a rank emits, and went on.
+    Placed,
+    /// Other rows of its key have the places that a rank emits.
+    Outranked,
     /// It is its key's best row so far, and waits for the watermark.
     Held,
     /// Its key has a better row, or the same one.

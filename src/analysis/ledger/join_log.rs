@@ -136,6 +136,8 @@ impl JoinLog {
             }
             // No join makes these reports.
             ReportKind::Dropped(DropReason::Filtered | DropReason::Duplicate)
+            | ReportKind::Placed
+            | ReportKind::Unplaced
             | ReportKind::Aggregated
             | ReportKind::CheckpointBegan(_)
             | ReportKind::CheckpointCompleted(_)

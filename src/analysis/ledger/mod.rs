@@ -37,7 +37,7 @@ use changelog::Changelog;
 use inputs::Inputs;
 use joinlab_core::{Arg, Event, Message, Moment, ProcTime, Row, RowId, TableId, msg};
 use joinlab_engine::{DropReason, Removal, Report, ReportKind, Reports};
-use joinlab_planner::plan::{Expr, NodeId, PhysicalOp, Plan, Strategy};
+use joinlab_planner::plan::{Expr, NodeId, Plan, Strategy};
 use joinlab_planner::scalar::Scope;
 use joinlab_scenario::run::{Run, Step};
 use joinlab_views::Landmark;
@@ -90,7 +90,7 @@ impl Ledger {
             read: (0..plan.tables.len()).map(|table| plan.reads(table)).collect(),
             inputs: Inputs::default(),
             joins: plan.joins().map(|(node, join)| Fates::new(&plan, node, join)).collect(),
-            operators: plan.nodes.iter().map(|node| OperatorLog::new(&node.op)).collect(),
+            operators: plan.nodes.iter().map(OperatorLog::new).collect(),
             changelog: Changelog::new(&plan),
             moments: Vec::new(),
             landmarks: Default::default(),
@@ -344,7 +344,7 @@ impl Ledger {
 
     /// Which rows the join's match rate is a share of.
     pub fn denominator(&self, node: NodeId) -> Message {
-        let PhysicalOp::Join(join) = &self.plan.nodes[node].op else { return msg!("why-no-join") };
+        let Some(join) = self.plan.nodes[node].join() else { return msg!("why-no-join") };
         let tables = subject_tables(&self.plan, node);
         let rows = match tables[..] {
             [table] => &self.plan.tables[table].name,

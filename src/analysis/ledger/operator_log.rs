@@ -5,7 +5,7 @@ use super::entry_table::EntryTable;
 use super::inputs::{Inputs, Passage};
 use joinlab_core::EntryId;
 use joinlab_engine::{DropReason, Removal, Report, ReportKind, Reports, Until};
-use joinlab_planner::plan::PhysicalOp;
+use joinlab_planner::plan::{Node, StateContents};
 
 pub struct OperatorLog {
     /// Whether a row goes on only while the operator stores it, as in a rank. Other operators' state tells no story.
@@ -23,8 +23,11 @@ struct Arrival {
 }
 
 impl OperatorLog {
-    pub fn new(op: &PhysicalOp) -> Self {
-        let selects_rows = matches!(op, PhysicalOp::Rank(_) | PhysicalOp::ChangelogNormalize(_));
+    pub fn new(node: &Node) -> Self {
+        let selects_rows = node.state().is_some_and(|state| match state.contents {
+            StateContents::RankedRows | StateContents::LatestRows => true,
+            StateContents::JoinInputs | StateContents::Accumulators { .. } | StateContents::SinkRows => false,
+        });
         Self { selects_rows, arrivals: EntryTable::new(), origins: Vec::new() }
     }
 
@@ -51,6 +54,8 @@ impl OperatorLog {
             ReportKind::Dropped(DropReason::Filtered) => Some(Passage::Filtered),
             ReportKind::Dropped(DropReason::Late(watermark)) => Some(Passage::Late(watermark)),
             ReportKind::Dropped(DropReason::Duplicate) => Some(Passage::Duplicate),
+            ReportKind::Placed => Some(Passage::Placed),
+            ReportKind::Unplaced => Some(Passage::Outranked),
             ReportKind::Aggregated => Some(Passage::Aggregated),
             _ if !self.selects_rows => None,
             ReportKind::Stored(Until::Watermark(_) | Until::Clock(_)) => Some(Passage::Held),

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hasher};
 
 use crate::shape::{KeyTrace, main_join, scanned_tables, subject_tables};
 use joinlab_core::{Event, Message, RowId, Side, TableId, Value, msg, text};
-use joinlab_planner::plan::{Expr, Feed, Node, NodeId, PhysicalOp, Plan};
+use joinlab_planner::plan::{Expr, Feed, Node, NodeId, Plan, StateContents};
 use joinlab_planner::scalar::Scope;
 
 /// The most input rows that a ledger sets out to follow. It has a quarter more room, since a run's size is an estimate.
@@ -121,7 +121,7 @@ impl Sampler {
         self.sample.is_all()
             || self.sample.join == Some(join)
             || self.keyed.contains(&join)
-            || matches!(&plan.nodes[join].op, PhysicalOp::Join(it) if it.lookup().is_some() && probes_sampled())
+            || plan.nodes[join].join().is_some_and(|it| it.lookup().is_some() && probes_sampled())
     }
 
     /// Whether the job's result for the sample is the sample of its result.
@@ -131,11 +131,14 @@ impl Sampler {
             Some(Pick::ByKey) => plan.tables[*table].feed != Feed::Upsert,
             pick => pick.is_some() && plan.tables[*table].feed == Feed::Append,
         };
-        let apart = |(id, node): (NodeId, &Node)| match &node.op {
-            PhysicalOp::Join(join) => join.lookup().is_some() || self.keyed.contains(&id),
-            PhysicalOp::Rank(_) | PhysicalOp::Aggregate(_) => self.keyed.contains(&id),
-            PhysicalOp::SinkMaterializer(_) => false,
-            _ => true,
+        let apart = |(id, node): (NodeId, &Node)| {
+            node.state().is_none_or(|state| match state.contents {
+                StateContents::JoinInputs | StateContents::RankedRows | StateContents::Accumulators { .. } => {
+                    self.keyed.contains(&id)
+                }
+                StateContents::LatestRows => true,
+                StateContents::SinkRows => false,
+            })
         };
         self.sample.is_all()
             || scanned_tables(plan, plan.nodes.len() - 1).iter().all(whole) && plan.nodes.iter().enumerate().all(apart)

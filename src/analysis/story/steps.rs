@@ -4,7 +4,7 @@ use super::{Case, Step, dated, join_name, name};
 use crate::ledger::{Note, Passage, RowIndex, Tick, View, Visit};
 use joinlab_core::{Arg, Message, msg};
 use joinlab_engine::{Removal, Until};
-use joinlab_planner::plan::{ChangelogNormalize, NodeId, PhysicalOp, WindowAssign};
+use joinlab_planner::plan::NodeId;
 
 /// A story tells of this many of a row's visits to a join, and this many partners of each.
 const TOLD: usize = 3;
@@ -84,6 +84,8 @@ fn passage(view: View, row: RowIndex, note: &Note) -> Message {
     match note.passage {
         Passage::Filtered => msg!("step-filtered", condition = filter_at(view, note.node)),
         Passage::Kept => msg!("step-kept", operator = operator),
+        Passage::Placed => msg!("step-placed", operator = operator),
+        Passage::Outranked => msg!("step-outranked", operator = operator),
         Passage::Held => msg!("step-held", operator = operator),
         Passage::Duplicate => msg!("step-duplicate", operator = operator),
         Passage::Displaced => msg!("step-displaced", operator = operator),
@@ -100,10 +102,5 @@ fn passage(view: View, row: RowIndex, note: &Note) -> Message {
 pub fn filter_at(view: View, node: NodeId) -> String {
     let nodes = &view.ledger.plan().nodes;
     let columns = &nodes[nodes[node].inputs[0]].columns;
-    match &nodes[node].op {
-        PhysicalOp::Calc(joinlab_planner::plan::Calc { filter: Some(filter), .. })
-        | PhysicalOp::ChangelogNormalize(ChangelogNormalize { filter: Some(filter), .. }) => filter.display(columns),
-        PhysicalOp::WindowAssign(WindowAssign { time, .. }) => format!("{} IS NOT NULL", columns[*time].name),
-        _ => String::new(),
-    }
+    nodes[node].traits.filter.as_ref().map_or(String::new(), |filter| filter.display(columns))
 }

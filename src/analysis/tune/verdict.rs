@@ -6,7 +6,7 @@ use super::survey::{Survey, join_at};
 use joinlab_core::{Arg, Message, msg};
 use joinlab_planner::edit::settings;
 use joinlab_planner::edit::settings::{Kind, Setting};
-use joinlab_planner::plan::{PhysicalOp, Plan, Strategy};
+use joinlab_planner::plan::{Plan, State, Strategy};
 use joinlab_views::tuning::{Change, Figures, Goal, Metric, Recommendation, Verdict};
 
 /// The normal quantile for 95% confidence, one-sided.
@@ -132,8 +132,7 @@ impl Outcome<'_> {
         let has_window =
             survey.joins.iter().any(|it| matches!(join_at(plan, it.node).strategy, Strategy::Window { .. }));
         let misses_rate = self.goals.iter().any(|it| it.metric == Metric::MatchRate && !it.is_met(&self.runs[0]));
-        let keeps_more =
-            plan.nodes.iter().find(|node| matches!(node.op, PhysicalOp::Rank(_) | PhysicalOp::Aggregate(_)));
+        let keeps_more = plan.nodes.iter().find(|node| node.state().is_some_and(State::groups_rows));
         let span = Arg::duration(survey.span / 1000 * 1000);
         let notes = [
             ttls.clone().min().map(|ttl| msg!("tune-note-wall-clock", ttl = Arg::duration(ttl))),

@@ -8,7 +8,7 @@ use super::Operator;
 use crate::context::Context;
 use crate::element::InputId;
 use crate::failure::Failure;
-use crate::report::Removal;
+use crate::report::{Removal, ReportKind};
 use crate::state::{Expiry, Visit, until};
 use joinlab_core::{Millis, OrderedMap, ProcTime, Row, RowKind, Value};
 use joinlab_planner::plan::Rank;
@@ -62,11 +62,17 @@ impl Ranking {
     }
 
     fn add(&mut self, at: usize, row: Row, context: &mut Context) {
-        if self.leads(at) && self.ties[at].count == 0 {
-            self.runner_up(at).into_iter().for_each(|old| context.emit(old.with_kind(RowKind::Delete)));
-            context.emit(row.with_kind(RowKind::Insert));
-        }
         context.stored(InputId::FIRST, &row, until(self.deadline));
+        if self.leads(at) && self.ties[at].count == 0 {
+            if let Some(old) = self.runner_up(at) {
+                context.report(old.entry, ReportKind::Unplaced);
+                context.emit(old.with_kind(RowKind::Delete));
+            }
+            context.report(row.entry, ReportKind::Placed);
+            context.emit(row.with_kind(RowKind::Insert));
+        } else {
+            context.report(row.entry, ReportKind::Unplaced);
+        }
         self.ties[at].count += 1;
         self.ties[at].rows.push(row);
     }
@@ -81,7 +87,10 @@ impl Ranking {
         if leads && position == 0 {
             context.emit(removed.with_kind(RowKind::Delete));
             let next = tie.rows.first().cloned().or_else(|| self.runner_up(at));
-            next.into_iter().for_each(|next| context.emit(next.with_kind(RowKind::Insert)));
+            if let Some(next) = next {
+                context.report(next.entry, ReportKind::Placed);
+                context.emit(next.with_kind(RowKind::Insert));
+            }
         }
     }
 

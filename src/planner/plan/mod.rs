@@ -37,10 +37,7 @@ pub use datastream::{ALLOWED_LATENESS, API};
 pub use expr::{Comparison, Expr, ExprKind, Func};
 pub use join::*;
 pub use node::*;
-pub use operators::{
-    Aggregate, AggregateCall, AggregateFunction, AggregateWindow, Calc, ChangelogNormalize, DropUpdateBefore,
-    PhysicalOp, Rank, RankStrategy, Sink, SinkMaterializer, SortColumn, Source, Union, WindowAssign, compare_rows,
-};
+pub use operators::*;
 pub use release::{FlinkVersion, KeyPreservingCasts, Release};
 pub use rules::Rule;
 pub use table::*;

@@ -9,7 +9,7 @@ use super::{ClusterTotals, Digest, Percentiles};
 use crate::workload::Generator;
 use joinlab_core::{Event, ProcTime, RowId, Side};
 use joinlab_engine::{Counters, Engine, Output};
-use joinlab_planner::plan::{Feed, NodeId, PhysicalOp, Plan, Source};
+use joinlab_planner::plan::{Feed, NodeId, Plan};
 
 /// `docs/cli.md` defines each figure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -143,8 +143,8 @@ impl Tally {
 }
 
 fn tables_under(plan: &Plan, node: NodeId) -> Vec<u16> {
-    match plan.nodes[node].op {
-        PhysicalOp::Source(Source { table }) => vec![table as u16],
-        _ => plan.nodes[node].inputs.iter().flat_map(|input| tables_under(plan, *input)).collect(),
+    match plan.nodes[node].scanned_table() {
+        Some(table) => vec![table as u16],
+        None => plan.nodes[node].inputs.iter().flat_map(|input| tables_under(plan, *input)).collect(),
     }
 }

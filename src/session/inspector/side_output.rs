@@ -3,7 +3,6 @@
 use super::Inquiry;
 use super::lists::{Outline, clock, headings, line};
 use joinlab_core::{Api, Side, msg};
-use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source};
 use joinlab_protocol::inspector::{Answer, Cell};
 
 pub fn answer(inquiry: Inquiry) -> Answer {
@@ -12,7 +11,7 @@ pub fn answer(inquiry: Inquiry) -> Answer {
         return Answer { notes: vec![msg!("datastream-no-side-output")], ..Answer::default() };
     };
     let list = |side: Side| {
-        let table = &plan.tables[source(plan, plan.nodes[node].inputs[side as usize])];
+        let table = &plan.tables[plan.leftmost_table(plan.nodes[node].inputs[side as usize])];
         let title = match join.api {
             Api::CoProcess => msg!("datastream-timed-out-rows", table = &table.name),
             _ => msg!("datastream-late-rows", table = &table.name),
@@ -25,13 +24,4 @@ pub fn answer(inquiry: Inquiry) -> Answer {
         })
     };
     Answer { lists: Side::BOTH.map(list).into(), ..Answer::default() }
-}
-
-/// Only stateless operators stand between a DataStream join and its tables.
-fn source(plan: &Plan, node: NodeId) -> usize {
-    if let PhysicalOp::Source(Source { table }) = plan.nodes[node].op {
-        table
-    } else {
-        source(plan, plan.nodes[node].inputs[0])
-    }
 }
