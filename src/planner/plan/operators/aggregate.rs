@@ -59,10 +59,18 @@ impl Aggregate {
 impl AggregateCall {
     fn monotonicity(&self, input: &[Monotonicity]) -> Monotonicity {
         use Monotonicity::{Constant, Decreasing, Increasing, NotMonotonic};
-        match (self.function, self.args.first().map(|at| input[*at])) {
-            (AggregateFunction::Count, _) | (AggregateFunction::Max, Some(Constant | Increasing)) => Increasing,
-            (AggregateFunction::Min, Some(Constant | Decreasing)) => Decreasing,
-            _ => NotMonotonic,
+        let has_updates = input.iter().any(|column| *column != Constant);
+        let follows = |direction| !has_updates || input[self.args[0]] == direction;
+        match self.function {
+            AggregateFunction::Count => Increasing,
+            AggregateFunction::Max if follows(Increasing) => Increasing,
+            AggregateFunction::Min if follows(Decreasing) => Decreasing,
+            AggregateFunction::Max
+            | AggregateFunction::Min
+            | AggregateFunction::Sum
+            | AggregateFunction::Avg
+            | AggregateFunction::FirstValue
+            | AggregateFunction::LastValue => NotMonotonic,
         }
     }
 
