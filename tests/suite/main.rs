@@ -27,5 +27,6 @@ mod serve;
 mod session;
 mod settings;
 mod slow;
+mod top_n;
 mod work;
 mod workloads;

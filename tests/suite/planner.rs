@@ -163,7 +163,7 @@ fn what_is_not_simulated_is_named_and_only_when_it_is_used() {
     plan(&format!("{top_three} SELECT id FROM o"));
     let unsupported = [
         (&*format!("{top_three} SELECT id FROM top3"), "RANK() OVER"),
-        ("SELECT id FROM (SELECT id, ROW_NUMBER() OVER (ORDER BY t) AS n FROM o) WHERE n <= 3", "ROW_NUMBER()"),
+        ("SELECT id FROM (SELECT id, ROW_NUMBER() OVER (ORDER BY t) AS n FROM o) WHERE n <= id", "ROW_NUMBER()"),
         ("SELECT (SELECT paid FROM p) FROM o", "a subquery used as a value"),
         ("SELECT 1 FROM o WHERE EXISTS (SELECT 1 FROM (SELECT * FROM p WHERE p.id = o.id))", "anywhere but in its own"),
         ("SELECT 1 FROM o WHERE EXISTS (SELECT DISTINCT 1 FROM p WHERE p.id > o.id)", "a grouped subquery"),

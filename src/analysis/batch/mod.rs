@@ -11,8 +11,8 @@ use std::cmp::Ordering;
 use join::Bounds;
 use joinlab_core::{Map, OrderedMap, ProcTime, Row, RowId, RowKind, TableId, Value, msg};
 use joinlab_planner::plan::{
-    Calc, ChangelogNormalize, Expr, Feed, NodeId, PhysicalOp, Plan, Rank, RankStrategy, Sink, SortColumn, Source,
-    Window, WindowAssign,
+    Calc, ChangelogNormalize, Expr, Feed, Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, Sink, SortColumn, Source,
+    TimeAttribute, TopN, Window, WindowAssign,
 };
 use joinlab_planner::scalar::{Failure, Scope};
 
@@ -66,6 +66,7 @@ impl<'a> Batch<'a> {
             PhysicalOp::Join(join) => self.join(id, join),
             PhysicalOp::WindowAssign(WindowAssign { window, time }) => Ok(self.assign(window, *time, input()?)),
             PhysicalOp::Rank(rank) => Ok(self.rank(rank, input()?)),
+            PhysicalOp::TopN(top_n) => Ok(self.top_n(top_n, node, input()?)),
             PhysicalOp::Aggregate(aggregate) => Ok(self.aggregate(aggregate, input()?)),
             PhysicalOp::Union(_) => {
                 Ok(node.inputs.iter().map(|input| self.rows(*input)).collect::<Result<Vec<_>, _>>()?.concat())
@@ -144,6 +145,33 @@ impl<'a> Batch<'a> {
             }
         }
         best.into_values().collect()
+    }
+
+    fn top_n(&self, top_n: &TopN, node: &Node, rows: Vec<Row>) -> Vec<Row> {
+        let input = &self.plan.nodes[node.inputs[0]].columns;
+        let by_column = |sort: &SortColumn, a: &Row, b: &Row| {
+            if input[sort.column].time != Some(TimeAttribute::Proctime) {
+                return sort_order(std::slice::from_ref(sort), a, b);
+            }
+            let by_arrival = self.arrival(a).cmp(&self.arrival(b));
+            if sort.descending { by_arrival.reverse() } else { by_arrival }
+        };
+        let mut partitions: OrderedMap<Value, Vec<Row>> = OrderedMap::default();
+        for row in self.in_order_of_arrival(rows) {
+            partitions.entry(row.key(&top_n.partition)).or_default().push(row);
+        }
+        let mut result = Vec::new();
+        for mut rows in partitions.into_values() {
+            rows.sort_by(|a, b| {
+                top_n.order.iter().fold(Ordering::Equal, |order, sort| order.then_with(|| by_column(sort, a, b)))
+            });
+            for (place, row) in (1..).zip(&rows).filter(|(place, _)| top_n.range.contains(*place)) {
+                // The place is left out if the node has no column for it.
+                let values = row.iter().cloned().chain([Value::Int(place as i64)]).take(node.columns.len());
+                result.push(Row::derive(RowKind::Insert, values, [Some(row), None]));
+            }
+        }
+        result
     }
 
     fn in_order_of_arrival(&self, mut rows: Vec<Row>) -> Vec<Row> {

@@ -15,6 +15,7 @@ mod regular_join;
 mod semi_join;
 mod sink_materializer;
 mod temporal_join;
+mod top_n;
 mod window_aggregate;
 mod window_join;
 mod window_rank;
@@ -110,6 +111,7 @@ pub fn build(plan: &Plan, id: NodeId, shared: &mut Shared) -> Box<dyn Operator> 
                 Box::new(window_rank::WindowRank::new(rank, window, end, keep_last))
             }
         },
+        PhysicalOp::TopN(top_n) => top_n::build(top_n, plan, node),
         PhysicalOp::Aggregate(aggregate) => match aggregate.window {
             None => Box::new(group_aggregate::GroupAggregate::new(aggregate, node)),
             Some(window) => Box::new(window_aggregate::WindowAggregate::new(aggregate, window)),

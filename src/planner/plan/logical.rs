@@ -1,7 +1,7 @@
 //! What a query asks for, before any of Flink's operators is chosen. `bind` builds this tree and `optimize` rewrites it.
 
 use super::rel::{Rel, RelOp, join_columns};
-use super::{Aggregate, Calc, Expr, JoinType, PartialCache, SortColumn, WindowAssign, Written};
+use super::{Aggregate, Calc, Expr, JoinType, PartialCache, RankRange, SortColumn, WindowAssign, Written};
 use crate::sql::Span;
 use crate::sql::ast::Property;
 use joinlab_core::{Millis, TableId};
@@ -40,7 +40,7 @@ pub enum JoinForm {
     Lookup { table: TableId, cache: Option<PartialCache>, options: Vec<Property> },
 }
 
-/// `ROW_NUMBER() OVER (PARTITION BY … ORDER BY …)`. It appends the row number, until a limit makes that a constant.
+/// `ROW_NUMBER() OVER (PARTITION BY … ORDER BY …)`. It appends the row number, unless its limit makes that a constant.
 #[derive(Clone, Debug)]
 pub struct LogicalRank {
     pub partition: Vec<usize>,
@@ -51,6 +51,7 @@ pub struct LogicalRank {
 
 #[derive(Clone, Debug)]
 pub struct RankLimit {
+    pub range: RankRange,
     /// As written. Flink guesses the number of rows from it.
     pub condition: Expr,
 }

@@ -88,6 +88,18 @@ pub fn queries() -> Vec<String> {
             queries.push(format!("SELECT o.id FROM {left} o WHERE {not} {exists}"));
         }
     }
+    for (table, order, places) in [
+        ("payments", "v DESC, id", "n <= 2"),
+        ("payments", "pt", "n <= 3"),
+        ("payments", "ts DESC", "n BETWEEN 2 AND 3"),
+        ("payments_cdc", "v DESC, id", "n <= 2"),
+        ("(SELECT k, v, COUNT(*) id FROM payments GROUP BY k, v)", "id DESC, v", "n <= 2"),
+    ] {
+        let ranked = format!("(SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY {order}) n FROM {table})");
+        for columns in ["p.id, p.v", "p.id, p.v, p.n"] {
+            queries.push(format!("SELECT o.id, {columns} FROM orders o JOIN {ranked} p ON o.k = p.k WHERE {places}"));
+        }
+    }
     let (paid, shipped) = (within("p", "o", 0, 60), within("s", "o", 10, 90));
     queries.extend([LOOKUP, TEMPORAL].into_iter().flat_map(|query| [query.into(), query.replace("LEFT", "INNER")]));
     queries.extend([

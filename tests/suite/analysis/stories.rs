@@ -147,3 +147,22 @@ fn a_write_after_a_table_was_scanned_is_never_seen() {
     let diff = joinlab_analysis::Diff::of(lab.view(), &lab.engine).unwrap();
     assert_eq!(say(&diff.differences[0].cause(lab.view(), &lab.engine).text), lab.headline(2));
 }
+
+#[test]
+fn a_row_outside_the_top_n_says_so_until_it_moves_up() {
+    let query = "SELECT o.id, p.id FROM orders o JOIN
+        (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC) n FROM payments_cdc) p ON o.k = p.k WHERE n <= 2";
+    let payment = |id, v| Line { id: Some(id), v, ..row("payments_cdc", 1, 0) };
+    let mut lines = vec![row("orders", 1, 0), payment(1, 30), payment(2, 20), payment(3, 10)];
+    let steps = |lab: &Lab| lab.story(3).steps.iter().map(|step| say(&step.text)).collect::<Vec<_>>();
+    let left_out = "Rank leaves it out, because other rows of its key have the places that the query selects.";
+
+    let lab = Lab::run(query, &lines);
+    assert_eq!(lab.view().fate(lab.join(), 3), Some(Fate::Deduplicated));
+    assert_eq!(steps(&lab)[1..], [left_out]);
+
+    lines.push(Line { kind: RowKind::Delete, ..payment(1, 30) });
+    let lab = Lab::run(query, &lines);
+    assert_eq!(lab.view().fate(lab.join(), 3).map(Fate::outcome), Some(Outcome::Joined));
+    assert_eq!(steps(&lab)[1..3], [left_out, "Rank gave it one of the places that the query selects."]);
+}

@@ -52,6 +52,7 @@ plan-aggregate-arguments = { $function } cannot be applied to ({ $types }).
 plan-count-of-several = COUNT takes one column. To count combinations, join the columns into one string with CONCAT_WS.
 plan-not-grouped = { $column } is neither in GROUP BY nor inside an aggregate. Add it to one of them.
 plan-rank-without-order = ROW_NUMBER() needs an ORDER BY to say which row comes first.
+plan-rank-end = The filter on the row number must give a last place of 1 or more, as <= 3 does.
 plan-qualify-version = Flink 1.20 has no QUALIFY. Select ROW_NUMBER() in a subquery, and filter on it with WHERE.
 plan-selected-subquery-version = Flink 1.20 cannot plan a subquery in the select list that mentions the outer query. Write it as a LEFT JOIN with a GROUP BY.
 plan-correlated-having = Flink 1.20 tests the wrong column in this HAVING, and gives a wrong result that JoinLab does not imitate. Add the columns that the subquery compares with the outer query to its GROUP BY.
@@ -114,7 +115,7 @@ plan-construct-correlated-grouping = a grouped subquery that mentions the outer 
 plan-construct-correlated-aggregate = EXISTS or IN on an aggregate that mentions the outer query and has no GROUP BY
 plan-construct-not-in-after-as-of = NOT IN (SELECT …) in a query that has FOR SYSTEM_TIME AS OF
 plan-construct-aggregate = the aggregate function { $function }
-plan-construct-row-number = ROW_NUMBER() without a filter that keeps only row 1
+plan-construct-row-number = ROW_NUMBER() without a filter that keeps one constant range of places, such as <= 3
 plan-construct-several-queries = more than one query in a script
 plan-limit-operators = a query of more than { $limit } operators
 plan-limit-tables = a script of more than { $limit } tables

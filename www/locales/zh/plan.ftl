@@ -44,6 +44,7 @@ plan-aggregate-arguments = { $function } 不能用于 ({ $types })。
 plan-count-of-several = COUNT 只接受一列。要统计多列的组合，请先用 CONCAT_WS 把它们拼成一个字符串。
 plan-not-grouped = { $column } 既不在 GROUP BY 中，也不在聚合函数里。请把它加到其中一处。
 plan-rank-without-order = ROW_NUMBER() 需要 ORDER BY 来确定哪一行排在最前。
+plan-rank-end = 对行号的过滤必须给出不小于 1 的最后名次，例如 <= 3。
 plan-qualify-version = Flink 1.20 没有 QUALIFY。请在子查询中选出 ROW_NUMBER()，再用 WHERE 过滤。
 plan-selected-subquery-version = Flink 1.20 无法处理选择列表中引用外层查询的子查询。请改写成与 GROUP BY 结果的 LEFT JOIN。
 plan-correlated-having = Flink 1.20 在这个 HAVING 中会判断错误的列，得到错误的结果，JoinLab 不模拟这一行为。请把子查询中与外层查询比较的列加进它的 GROUP BY。
@@ -98,7 +99,7 @@ plan-construct-correlated-grouping = 在 WHERE 的等值条件之外引用外层
 plan-construct-correlated-aggregate = 对引用外层查询且没有 GROUP BY 的聚合使用 EXISTS 或 IN
 plan-construct-not-in-after-as-of = 带有 FOR SYSTEM_TIME AS OF 的查询中的 NOT IN (SELECT …)
 plan-construct-aggregate = 聚合函数 { $function }
-plan-construct-row-number = 没有过滤为只取第 1 行的 ROW_NUMBER()
+plan-construct-row-number = 没有过滤为一段固定名次（例如 <= 3）的 ROW_NUMBER()
 plan-construct-several-queries = 一个脚本中的多个查询
 plan-limit-operators = 超过 { $limit } 个算子的查询
 plan-limit-tables = 超过 { $limit } 张表的脚本

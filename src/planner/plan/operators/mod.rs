@@ -8,6 +8,7 @@ mod operator;
 mod rank;
 mod sink;
 mod source;
+mod top_n;
 mod union;
 mod window_assign;
 
@@ -19,6 +20,7 @@ pub(super) use operator::*;
 pub use rank::{Rank, RankStrategy, SortColumn, compare_rows};
 pub use sink::{Sink, SinkMaterializer};
 pub use source::{DropUpdateBefore, Source};
+pub use top_n::{RankRange, TopN, TopNStrategy};
 pub use union::Union;
 pub use window_assign::WindowAssign;
 
@@ -34,6 +36,7 @@ pub enum PhysicalOp {
     Join(Box<Join>),
     WindowAssign(WindowAssign),
     Rank(Rank),
+    TopN(TopN),
     Aggregate(Aggregate),
     Union(Union),
     SinkMaterializer(SinkMaterializer),
@@ -53,6 +56,7 @@ impl PhysicalOp {
             Self::Join(op) => op.as_ref(),
             Self::WindowAssign(op) => op,
             Self::Rank(op) => op,
+            Self::TopN(op) => op,
             Self::Aggregate(op) => op,
             Self::Union(op) => op,
             Self::SinkMaterializer(op) => op,
@@ -69,6 +73,7 @@ impl PhysicalOp {
             Self::Join(op) => op.as_mut(),
             Self::WindowAssign(op) => op,
             Self::Rank(op) => op,
+            Self::TopN(op) => op,
             Self::Aggregate(op) => op,
             Self::Union(op) => op,
             Self::SinkMaterializer(op) => op,

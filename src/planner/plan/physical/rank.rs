@@ -4,8 +4,8 @@ use crate::plan::bind::rank_needs_order;
 use crate::plan::logical::LogicalRank;
 use crate::plan::operators::{Context, PhysicalRel};
 use crate::plan::optimize::rank_needs_limit;
-use crate::plan::{Column, PhysicalOp, Rank, RankStrategy, SortColumn, TimeAttribute};
-use crate::sql::{Checked, Span};
+use crate::plan::{Column, PhysicalOp, Rank, RankRange, RankStrategy, SortColumn, TimeAttribute, TopN, TopNStrategy};
+use crate::sql::{Checked, Diagnostic, Span};
 
 pub fn choose(
     rank: LogicalRank,
@@ -15,11 +15,17 @@ pub fn choose(
     context: Context,
 ) -> Checked<PhysicalRel> {
     let LogicalRank { mut partition, order, limit } = rank;
-    if limit.is_none() {
-        return Err(rank_needs_limit(span));
-    }
+    let range = limit.ok_or_else(|| rank_needs_limit(span))?.range;
     if order.is_empty() {
         return Err(rank_needs_order(span));
+    }
+    if range != RankRange::FIRST {
+        if input.window_edges().is_some_and(|edges| edges.end_among(&partition).is_some()) {
+            return Err(Diagnostic::unsupported(span, "PARTITION BY window_start, window_end … <= N"));
+        }
+        let by_arrival = matches!(time_order(&order, &input), Some((TimeAttribute::Proctime, key)) if !key.descending);
+        let strategy = if by_arrival { TopNStrategy::FirstN } else { TopNStrategy::AppendFast };
+        return Ok(input.extended_by(PhysicalOp::TopN(TopN { partition, order, range, strategy }), &columns, span));
     }
     let strategy = if let Some(edges) = input.window_edges()
         && let Some(end) = edges.end_among(&partition)
