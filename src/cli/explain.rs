@@ -4,14 +4,13 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
+use super::fix::{Fixes, ProvedFix};
 use super::{Result, input::Input, place::Place};
 use crate::terminal::{self, english};
 use joinlab_analysis::advice;
 use joinlab_analysis::advice::{Advice, Level};
 use joinlab_core::msg;
 use joinlab_planner::plan::Join;
-use joinlab_planner::sql;
-use joinlab_scenario::secrets::local::mask_sql;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,9 +25,10 @@ pub fn run(args: &Args) -> Result {
     let (scenario, plan) = args.input.load()?;
     let (sql, mut out) = (&scenario.sql, terminal::out());
     let advice = advice::of(&scenario, &plan);
+    let mut fixes = Fixes::new(&scenario, advice.len());
     if args.json {
         let joins: Vec<_> = plan.joins().map(|(_, join)| join_json(join, sql)).collect();
-        let advice: Vec<_> = advice.iter().map(|advice| advice_json(advice, sql)).collect();
+        let advice: Vec<_> = advice.iter().map(|advice| advice_json(advice, sql, &mut fixes)).collect();
         return Ok(writeln!(out, "{}", json!({ "joins": joins, "advice": advice }))?);
     }
     for (_, join) in plan.joins() {
@@ -46,7 +46,10 @@ pub fn run(args: &Args) -> Result {
         };
         writeln!(out, "\n{}\n{excerpt}", english(&heading))?;
         if let Some(fix) = advice.fix {
-            writeln!(out, "{}", english(&msg!("cli-fix", fix = fix.label)))?;
+            writeln!(out, "{}", english(&msg!("cli-fix", fix = fix.label.clone())))?;
+            for line in fixes.prove(&fix).iter().flat_map(ProvedFix::lines) {
+                writeln!(out, "    {line}")?;
+            }
         }
     }
     Ok(())
@@ -63,9 +66,9 @@ fn join_json(join: &Join, sql: &str) -> Value {
     })
 }
 
-fn advice_json(advice: &Advice, sql: &str) -> Value {
+fn advice_json(advice: &Advice, sql: &str, fixes: &mut Fixes) -> Value {
     let Place { line, column, .. } = Place::new(sql, advice.span);
-    let edits = advice.fix.as_ref().map(|fix| &fix.edits).filter(|edits| !edits.is_empty());
+    let proved = advice.fix.as_ref().and_then(|fix| fixes.prove(fix));
     json!({
         "id": advice.id,
         "level": if advice.level == Level::Warning { "warning" } else { "note" },
@@ -73,7 +76,7 @@ fn advice_json(advice: &Advice, sql: &str) -> Value {
         "line": line,
         "column": column,
         "fix": advice.fix.as_ref().map(|fix| english(&fix.label)),
-        // This output ends up in CI logs.
-        "fixed_sql": edits.map(|edits| mask_sql(&sql::apply(sql, edits))),
+        "fixed_sql": proved.as_ref().and_then(ProvedFix::sql),
+        "proof": proved.as_ref().map(ProvedFix::proof_json),
     })
 }

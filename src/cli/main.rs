@@ -10,6 +10,7 @@ mod explain;
 mod export;
 mod fates;
 mod files;
+mod fix;
 mod goal;
 mod input;
 mod lesson;

@@ -5,12 +5,13 @@ use std::io::Write;
 use serde_json::json;
 
 use super::Result;
+use super::fix::{Fixes, ProvedFix};
 use super::input::Input;
 use crate::terminal::{self, english};
 use joinlab_analysis::{Recorder, RowIndex, Sample, Story, View, main_join};
 use joinlab_core::{Message, Moment, msg, text};
+use joinlab_planner::sql::Fix;
 use joinlab_scenario::run::Run;
-use joinlab_scenario::secrets::local::mask_sql;
 
 /// A hot key has more rows than anyone reads.
 const MAX_STORIES: usize = 20;
@@ -44,11 +45,16 @@ pub fn run(args: &Args) -> Result {
     let stories =
         rows.iter().filter_map(|row| Some((*row, Story::of(view, recorder.run().engine(), *row, main_join(&plan))?)));
     let out = &mut terminal::out();
+    let mut fixes = Fixes::new(&scenario, MAX_STORIES);
+    let mut fix_of = |story: &Story| {
+        let fix = story.remedy.as_ref()?.fix(&plan, &scenario.sql, &scenario.workload)?;
+        fixes.prove(&fix).map(|proved| (fix, proved))
+    };
     if args.json {
-        let stories: Vec<_> = stories.map(|(row, story)| as_json(view, row, &story, &scenario.sql)).collect();
+        let stories: Vec<_> = stories.map(|(row, story)| as_json(view, row, &story, fix_of(&story))).collect();
         return Ok(writeln!(out, "{:#}", json!({ "rows": stories }))?);
     }
-    let mut texts: Vec<_> = stories.take(MAX_STORIES).map(|(_, story)| as_text(view, &story)).collect();
+    let mut texts: Vec<_> = stories.take(MAX_STORIES).map(|(_, story)| as_text(&story, fix_of(&story))).collect();
     texts.extend((rows.len() > MAX_STORIES).then(|| english(&msg!("why-more-rows", count = rows.len() - MAX_STORIES))));
     Ok(writeln!(out, "{}", texts.join("\n\n"))?)
 }
@@ -60,19 +66,22 @@ fn no_such_key(view: View, key: &str) -> Message {
     }
 }
 
-fn as_text(view: View, story: &Story) -> String {
+fn as_text(story: &Story, fix: Option<(Fix, ProvedFix)>) -> String {
     let width = story.steps.iter().map(|step| english(&step.time()).len()).max().unwrap_or(0);
     let steps = story.steps.iter().map(|step| format!("  {:<width$}  {}", english(&step.time()), english(&step.text)));
-    let fix = story.remedy.iter().map(|remedy| msg!("why-fix", fix = remedy.label(view.ledger.plan())));
-    let fix = fix.map(|fix| format!("  {}", english(&fix)));
-    [english(&story.headline)].into_iter().chain(steps).chain(fix).collect::<Vec<_>>().join("\n")
+    let mut lines: Vec<_> = [english(&story.headline)].into_iter().chain(steps).collect();
+    if let Some((fix, proved)) = fix {
+        lines.push(format!("  {}", english(&msg!("why-fix", fix = fix.label))));
+        lines.extend(proved.lines().iter().map(|line| format!("    {line}")));
+    }
+    lines.join("\n")
 }
 
-fn as_json(view: View, row: RowIndex, story: &Story, sql: &str) -> serde_json::Value {
+fn as_json(view: View, row: RowIndex, story: &Story, fix: Option<(Fix, ProvedFix)>) -> serde_json::Value {
     let plan = view.ledger.plan();
-    let fix = story.remedy.as_ref().and_then(|remedy| {
-        Some(json!({ "label": english(&remedy.label(plan)), "sql": mask_sql(&remedy.apply(plan, sql)?) }))
-    });
+    let fix = fix.map(
+        |(fix, proved)| json!({ "label": english(&fix.label), "sql": proved.sql(), "proof": proved.proof_json() }),
+    );
     let steps = story.steps.iter().map(|step| json!({ "at": step.at.map(|at| at.0), "text": english(&step.text) }));
     json!({
         "table": plan.tables[usize::from(view.rows()[row as usize].id.table)].name,

@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::connection::{Connection, Kept};
 use super::host::{self, callback};
+use super::parts::FixContext;
 use super::state::{Action, Shared, State, act, receive_actions};
 use super::text;
 use joinlab_core::msg;
@@ -140,7 +141,9 @@ impl Component for App {
 
     fn view(&self, _: &Context<Self>) -> Html {
         // No component has the language among its properties, so a new key makes them all anew.
-        [html! { <key={text::language()}>{super::modes::page(&self.state)}</> }].into_iter().collect()
+        let page: Html = [html! { <key={text::language()}>{super::modes::page(&self.state)}</> }].into_iter().collect();
+        let context = FixContext { sql: self.state.sql.clone(), proofs: self.state.proofs.clone() };
+        html! { <ContextProvider<FixContext> {context}>{page}</ContextProvider<FixContext>> }
     }
 }
 
@@ -287,8 +290,10 @@ impl App {
                 // A scenario that has just been opened has no frame yet.
                 state.opened += u32::from(state.frame.is_none());
                 state.sliding.take_if(|_| serial >= self.changed);
+                state.proofs.clear();
                 state.job = Some(Shared::new(job));
             }
+            Reply::Proved(patch, proof) => state.proofs.push(Shared::new((patch, *proof))),
             Reply::Progress(share) => state.progress = Some(share),
             Reply::Frame(frame, answer) => {
                 state.progress.take_if(|_| frame.complete);

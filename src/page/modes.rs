@@ -9,7 +9,7 @@ use super::stage::Stage;
 use super::state::{Action, Shared, State, act, look, on};
 use super::text::{say, t};
 use super::{compare, earlier, header, learn, sidebar, transport, tune};
-use joinlab_protocol::{Change, Job, Mode};
+use joinlab_protocol::{Job, Mode};
 
 /// Learn is `None`. A lesson stays beside Tune and Compare, which may help with its challenge.
 pub fn switch(state: &State) -> Html {
@@ -86,8 +86,7 @@ fn play(state: &State, job: &Shared<Job>) -> Html {
             <Charts charts={state.charts.clone()} now={frame.now} />
             <section class="panel" aria-label={t!("page-inspector")}>
                 <Inspector query={state.look.inspector.clone()} answer={state.answer.clone()}
-                    on_query={on(|query| look(move |look| look.inspector = query))}
-                    on_sql={on(|sql| Action::Change(Change::Sql(sql)))} />
+                    on_query={on(|query| look(move |look| look.inspector = query))} />
             </section>
         </div>
     }

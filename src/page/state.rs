@@ -12,14 +12,17 @@ use joinlab_core::Message;
 use joinlab_protocol::history::History;
 use joinlab_protocol::inspector::Answer;
 use joinlab_protocol::tune::Tuning;
-use joinlab_protocol::{Change, Chart, Frame, Job, Link, Look, Numbered, Place, Reply, Request, Seek, tune};
+use joinlab_protocol::{Change, Chart, Frame, Job, Link, Look, Numbered, Patch, Place, Reply, Request, Seek, tune};
 use joinlab_views::Projection;
+use joinlab_views::proof::Proof;
 
 #[derive(Default)]
 pub struct State {
     pub job: Option<Shared<Job>>,
     pub frame: Option<Shared<Frame>>,
     pub answer: Option<Rc<Answer>>,
+    /// What running each fix of this job has shown.
+    pub proofs: Vec<Shared<(Patch, Proof)>>,
     pub charts: Shared<Vec<Chart>>,
     pub compared: Compared,
     pub projection: Option<Box<Result<Projection, Message>>>,

@@ -128,8 +128,8 @@ pub struct Story {
     pub row: RowId,
     pub fate: Option<Fate>,
     pub headline: Message,
-    /// The button's label, and the whole script once it is pressed.
-    pub fix: Option<(Message, String)>,
+    /// The least change that would have saved the row.
+    pub fix: Option<super::Fix>,
     pub values: Vec<(String, Cell)>,
     pub steps: Vec<Step>,
     pub related: Vec<Related>,

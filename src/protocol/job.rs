@@ -60,8 +60,7 @@ pub struct Remark {
     pub text: Message,
     /// Flink's own message, to search for.
     pub flink: Option<String>,
-    /// What to do, and the whole script once it is done, if that is known.
-    pub fix: Option<(Message, Option<String>)>,
+    pub fix: Option<super::Fix>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

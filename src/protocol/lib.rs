@@ -3,6 +3,7 @@
 pub mod cluster;
 pub mod compare;
 pub mod course;
+mod fix;
 mod frame;
 pub mod history;
 pub mod import;
@@ -16,6 +17,7 @@ mod table;
 pub mod text;
 pub mod tune;
 
+pub use fix::{Fix, Patch};
 pub use frame::*;
 pub use job::*;
 pub use request::*;

@@ -71,6 +71,8 @@ pub enum Source {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Change {
     Sql(String),
+    /// A fix. It is refused if the SQL is no longer the one that it was made for.
+    Patch(super::Patch),
     /// The id and new value of a [`Slider`](super::Slider).
     Slide(String, Option<f64>),
     /// Several sliders, in this order, as one edit.
@@ -173,6 +175,8 @@ pub enum Reply {
     /// How much of the run has been computed, from 0 to 1.
     Progress(f64),
     Frame(Box<Frame>, Box<Answer>),
+    /// What running a fix showed. It holds until the next [`Reply::Job`].
+    Proved(super::Patch, Box<joinlab_views::proof::Proof>),
     Charts(Vec<Chart>),
     /// How much of the projection has been computed, from 0 to 1.
     Projecting(f64),

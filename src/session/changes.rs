@@ -25,6 +25,9 @@ impl Work {
         let edit = |next: &mut Scenario, plan: &Rc<Plan>, edit| next.workload.edit(plan, next.seed, edit);
         match change {
             Change::Sql(sql) => next.sql = sql,
+            // The page sends what was typed before any other change, so this also sees keystrokes that were in flight.
+            Change::Patch(patch) if patch.before != next.sql => return Err(msg!("proof-refused")),
+            Change::Patch(patch) => next.sql = patch.after,
             // The cluster may be what stops the job from running.
             Change::Slide(id, Some(0.0)) if id == CLUSTER && plan.is_err() => next.cluster = None,
             Change::Slide(id, Some(1.0)) if id == CLUSTER && next.cluster.is_none() => {

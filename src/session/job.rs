@@ -1,13 +1,13 @@
 //! Describes the work for the page: its problem, joins, advice and sliders.
 
+use super::fixes;
 use super::work::{Sound, Work};
 use joinlab_analysis::advice;
 use joinlab_core::{Api, DAY, HOUR, Message, SECOND, msg};
 use joinlab_planner::edit::settings;
 use joinlab_planner::edit::settings::{Kind, Setting};
 use joinlab_planner::plan::{FlinkVersion, Node, PhysicalOp, Sink, Source, Strategy};
-use joinlab_planner::sql;
-use joinlab_planner::sql::{Diagnostic, Fix, Severity, Span};
+use joinlab_planner::sql::{Diagnostic, Severity, Span};
 use joinlab_protocol::{Job, JoinCard, Level, Operator, Place, Preset, Remark, Slider, stops};
 use joinlab_scenario::Scenario;
 use joinlab_views::{Knob, KnobGroup, Unit};
@@ -64,17 +64,13 @@ fn place(span: Span, sql: &str) -> Place {
     [span.start, span.end].map(|end| sql.get(..end).unwrap_or(sql).encode_utf16().count() as u32)
 }
 
-fn fix(fix: &Fix, sql: &str) -> (Message, Option<String>) {
-    (fix.label.clone(), (!fix.edits.is_empty()).then(|| sql::apply(sql, &fix.edits)))
-}
-
 pub fn error(diagnostic: &Diagnostic, sql: &str) -> Remark {
     Remark {
         level: if diagnostic.severity == Severity::Rejected { Level::Rejected } else { Level::Unsupported },
         place: Some(place(diagnostic.span, sql)),
         text: diagnostic.cause.clone(),
         flink: diagnostic.flink.clone(),
-        fix: diagnostic.fix.as_ref().map(|it| fix(it, sql)),
+        fix: diagnostic.fix.as_ref().map(|fix| fixes::describe(fix, sql)),
     }
 }
 
@@ -90,7 +86,7 @@ fn advise(sound: &Sound) -> Vec<Remark> {
         place: Some(place(advice.span, sql)),
         text: advice.message,
         flink: None,
-        fix: advice.fix.map(|it| fix(&it, sql)),
+        fix: advice.fix.map(|fix| fixes::describe(&fix, sql)),
     };
     advice::of(&sound.scenario, sound.plan()).into_iter().map(remark).collect()
 }

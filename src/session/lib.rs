@@ -8,6 +8,7 @@ mod cluster;
 mod compare;
 mod figures;
 mod files;
+mod fixes;
 mod history;
 mod import;
 pub mod inspector;

@@ -4,6 +4,7 @@ use std::mem::take;
 use std::rc::Rc;
 
 use super::compare::Comparer;
+use super::fixes::Proofs;
 use super::history::{History, Origin, Reason, is_same_work};
 use super::learn::{Outcome, Tutor};
 use super::projection::Forecast;
@@ -27,6 +28,7 @@ pub struct Session {
     /// `None` until something is opened.
     work: Option<Work>,
     simulation: Option<Simulation>,
+    proofs: Proofs,
     comparer: Comparer,
     forecast: Forecast,
     bench: Bench,
@@ -53,6 +55,7 @@ impl Default for Session {
             serial: 0,
             work: None,
             simulation: None,
+            proofs: Proofs::default(),
             comparer: Comparer::default(),
             forecast: Forecast::default(),
             bench: Bench::default(),
@@ -97,7 +100,19 @@ impl Session {
 
     /// Does a bounded amount. Returns whether there is more.
     pub fn work(&mut self) -> bool {
-        self.simulate() || self.grade()
+        let is_busy = self.simulate() || self.grade();
+        // Proofs take turns with the rest, so that a long run or a sweep does not keep the fixes waiting.
+        self.prove() || is_busy
+    }
+
+    /// Proves only after the frame is sent, so that the page draws first. Returns whether there was anything to prove.
+    fn prove(&mut self) -> bool {
+        let Some(work) = self.work.as_ref().filter(|_| !self.owes_frame) else { return false };
+        let Some(replies) = self.proofs.advance(&work.scenario) else { return false };
+        for reply in replies {
+            self.reply(reply);
+        }
+        true
     }
 
     /// A grade waits for the picture. Returns whether it is still to come.
@@ -170,6 +185,7 @@ impl Session {
     }
 
     fn reply(&mut self, body: Reply) {
+        self.proofs.follow(&body);
         self.replies.push(Numbered { serial: self.serial, body });
     }
 

@@ -153,7 +153,7 @@ impl Simulation {
         let query = joinlab_protocol::inspector::Query { join, ..look.inspector.clone() };
         let playing = look.playing || !self.complete;
         let answer =
-            self.inspector.answer(Inquiry { query: &query, view, engine, sql: &self.sound.scenario.sql, playing });
+            self.inspector.answer(Inquiry { query: &query, view, engine, scenario: &self.sound.scenario, playing });
         Some((run.moment(), Reply::Frame(Box::new(frame), Box::new(answer))))
     }
 }

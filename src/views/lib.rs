@@ -8,6 +8,7 @@ mod knob;
 mod landmark;
 mod preview;
 mod projection;
+pub mod proof;
 pub mod prose;
 pub mod tuning;
 mod variant;

@@ -1,8 +1,9 @@
 //! Advice: each mistake is noticed, and its fix gives a script that no longer has it.
 
-use joinlab_analysis::advice::list;
+use joinlab_analysis::advice::{self, Advice};
 use joinlab_planner::plan::{Options, Plan, compile};
 use joinlab_planner::sql::apply;
+use joinlab_scenario::Scenario;
 
 use crate::settings::TABLES;
 
@@ -19,13 +20,19 @@ fn plan(sql: &str) -> Plan {
     compile(sql, &Options::default()).unwrap_or_else(|error| panic!("{error:?}\n{sql}"))
 }
 
+fn list(sql: &str) -> Vec<Advice> {
+    let mut scenario = Scenario::from_sql(sql);
+    let plan = scenario.compile().unwrap_or_else(|error| panic!("{error:?}\n{sql}"));
+    advice::of(&scenario, &plan)
+}
+
 /// Applies the fix of this advice, and returns the new script and its joins.
 fn fix(id: &str, query: &str) -> (String, String) {
     let sql = format!("{TABLES}{MORE}{query}");
-    let advice = list(&plan(&sql), &sql).into_iter().find(|advice| advice.id == id).expect(query);
+    let advice = list(&sql).into_iter().find(|advice| advice.id == id).expect(query);
     let fixed = apply(&sql, &advice.fix.expect(query).edits);
     let plan = plan(&fixed);
-    assert!(list(&plan, &fixed).iter().all(|advice| advice.id != id), "{fixed}");
+    assert!(list(&fixed).iter().all(|advice| advice.id != id), "{fixed}");
     let joins: Vec<_> = plan.joins().map(|(_, join)| format!("{} {}", join.kind.keyword(), join.operator())).collect();
     (fixed, joins.join(", "))
 }
@@ -33,14 +40,14 @@ fn fix(id: &str, query: &str) -> (String, String) {
 #[test]
 fn a_sound_script_gets_none() {
     let sql = format!("{TABLES}{MORE}SET 'parallelism.default' = '2'; SELECT {INTERVAL}");
-    assert_eq!(list(&plan(&sql), &sql), []);
+    assert_eq!(list(&sql), []);
 }
 
 #[test]
 fn a_join_that_flink_leaves_out_is_pointed_at() {
     let removed = |query| {
         let sql = format!("{TABLES}{query}");
-        let notes = list(&plan(&sql), &sql).into_iter().filter(|advice| advice.id == "join-removed");
+        let notes = list(&sql).into_iter().filter(|advice| advice.id == "join-removed");
         notes.map(|advice| advice.span.text(&sql).to_owned()).collect::<Vec<_>>()
     };
     assert_eq!(removed("SELECT DISTINCT a.v FROM a LEFT JOIN b ON a.k = b.k"), ["LEFT JOIN"]);
@@ -129,6 +136,6 @@ fn updates_into_an_append_sink_are_refused_with_a_fix() {
 fn settings_that_are_not_simulated_are_named() {
     let sets = "SET 'table.exec.mini-batch.enabled' = 'true'; SET 'execution.runtime-mode' = 'STREAMING';";
     let sql = format!("{TABLES}{sets} SELECT /*+ MULTI_JOIN(a, b) */ {INTERVAL}");
-    let found: Vec<_> = list(&plan(&sql), &sql).iter().map(|advice| (advice.id, advice.span.text(&sql))).collect();
+    let found: Vec<_> = list(&sql).iter().map(|advice| (advice.id, advice.span.text(&sql))).collect();
     assert_eq!(found, [("not-simulated", "MULTI_JOIN(a, b)"), ("needs-cluster", "'table.exec.mini-batch.enabled'")]);
 }

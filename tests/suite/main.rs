@@ -9,6 +9,7 @@ mod common;
 mod compare;
 mod engine;
 mod export;
+mod fixes;
 mod identity;
 mod import;
 mod inference;

@@ -4,6 +4,7 @@ use joinlab_analysis::advice;
 use joinlab_planner::edit::settings;
 use joinlab_planner::plan::{FlinkVersion, Options, compile};
 use joinlab_planner::sql::apply;
+use joinlab_scenario::Scenario;
 
 use crate::common::read_fixture;
 use crate::settings::TABLES;
@@ -23,7 +24,9 @@ fn production_scripts_plan_and_can_be_adjusted() {
         assert_eq!(planned.describe(), plan(&clean).describe());
         assert_eq!(planned.joins().map(|(_, join)| join.operator()).collect::<Vec<_>>().join(" "), joins);
         assert_eq!(planned.stand_ins.iter().map(|(name, _)| name.as_str()).collect::<String>(), stand_ins);
-        assert_eq!(advice::list(&planned, &windows), []);
+        let mut scenario = Scenario::from_sql(&windows);
+        scenario.compile().unwrap();
+        assert_eq!(advice::of(&scenario, &planned), []);
         for setting in settings::list(&planned, &windows) {
             let edited = apply(&windows, &setting.edits(Some(60_000)));
             let replanned = plan(&edited);

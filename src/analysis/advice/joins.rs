@@ -1,6 +1,6 @@
 //! Joins that are not what they look like.
 
-use super::{Advice, scanned};
+use super::{Advice, range, scanned};
 use joinlab_core::{Arg, msg};
 use joinlab_planner::edit::parts::{add_to_table, watermark_on};
 use joinlab_planner::edit::settings;
@@ -8,13 +8,14 @@ use joinlab_planner::edit::settings::{Kind, Owner};
 use joinlab_planner::plan::{Interval, Join, JoinType, NearMiss, NearMissCause, NodeId, Plan, Strategy};
 use joinlab_planner::sql::ast::{Expr, ExprKind, JoinConstraint};
 use joinlab_planner::sql::{Edit, Span, quote_name, token_before, walk};
+use joinlab_scenario::workload::Workload;
 
-pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
+pub fn advise(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
     let mut advice = Vec::new();
     for (node, join) in plan.joins() {
         match &join.strategy {
             Strategy::Regular(regular) => {
-                advice.extend(regular.near_miss.as_ref().map(|miss| near_miss(plan, sql, node, join, miss)));
+                advice.extend(regular.near_miss.as_ref().map(|miss| near_miss(plan, sql, workload, node, join, miss)));
             }
             Strategy::Interval(interval) if interval.lower.offset > interval.upper.offset => {
                 advice.push(reversed_bounds(plan, sql, node, interval));
@@ -33,7 +34,7 @@ pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
     advice
 }
 
-fn near_miss(plan: &Plan, sql: &str, node: NodeId, join: &Join, miss: &NearMiss) -> Advice {
+fn near_miss(plan: &Plan, sql: &str, workload: &Workload, node: NodeId, join: &Join, miss: &NearMiss) -> Advice {
     let advice = Advice::warning("regular-join", miss.span, msg!("advice-regular-join", reason = join.reason.clone()));
     let exprs = walk::select_around(&plan.statements, miss.span).map_or(Vec::new(), |select| select.exprs());
     let written: Vec<_> = exprs.into_iter().filter(|expr| miss.span.contains(expr.span)).collect();
@@ -47,7 +48,10 @@ fn near_miss(plan: &Plan, sql: &str, node: NodeId, join: &Join, miss: &NearMiss)
         NearMissCause::NotConstantOffset => advice.fixed_by(msg!("advice-fix-plain-bounds"), None),
         NearMissCause::OneBound => {
             let comparison = written.iter().find(|expr| expr.span == miss.span);
-            advice.fixed_by(msg!("advice-fix-other-bound"), comparison.and_then(|expr| other_bound(expr, sql)).map(and))
+            match comparison.and_then(|comparison| range::other_bound(plan, sql, workload, node, join, comparison)) {
+                Some(bound) => advice.fixed_by(msg!("advice-fix-this-bound", bound = &bound), [and(bound)]),
+                None => advice.fixed_by(msg!("advice-fix-other-bound"), None),
+            }
         }
         NearMissCause::OneWindowEdge => {
             let (edge, swaps) = (miss.span.text(sql), [("window_start", "window_end"), ("window_end", "window_start")]);
@@ -71,15 +75,6 @@ fn watermarks(plan: &Plan, sql: &str, node: NodeId, condition: &[&Expr]) -> Vec<
         add_to_table(plan, sql, table, &watermark_on(&name))
     });
     edits.collect()
-}
-
-/// The comparison that closes the range an hour from where this one opens it.
-fn other_bound(comparison: &Expr, sql: &str) -> Option<String> {
-    let opposites = [(">", "<=", '+'), (">=", "<=", '+'), ("<", ">=", '-'), ("<=", ">=", '-')];
-    opposites.into_iter().find_map(|(written, opposite, sign)| {
-        let [time, edge] = comparison.args_of(written)? else { return None };
-        Some(format!("{} {opposite} {} {sign} INTERVAL '1' HOUR", time.span.text(sql), edge.span.text(sql)))
-    })
 }
 
 fn reversed_bounds(plan: &Plan, sql: &str, node: NodeId, interval: &Interval) -> Advice {

@@ -3,14 +3,18 @@
 mod joins;
 mod lookups;
 mod options;
+mod range;
 mod state;
 mod timing;
 mod unsimulated;
 
-use joinlab_core::Message;
-use joinlab_planner::plan::{NodeId, Options, PhysicalOp, Plan, Source, Table, compile};
+use crate::Dimensions;
+use crate::tune::ladder;
+use joinlab_core::{Message, Millis, msg};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source, Table, compile};
 use joinlab_planner::sql::{Edit, Fix, Span, apply};
 use joinlab_scenario::Scenario;
+use joinlab_scenario::workload::Workload;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Advice {
@@ -44,26 +48,52 @@ impl Advice {
     }
 }
 
-/// The advice for a scenario, whose cluster gives effect to more options.
+/// The advice for a scenario and its plan: warnings first, and causes before their effects.
+///
+/// Its fixes are safe by construction and give a script that plans. A [`Prover`](crate::proof::Prover) runs them.
 pub fn of(scenario: &Scenario, plan: &Plan) -> Vec<Advice> {
-    let mut advice = list(plan, &scenario.sql);
+    let (sql, workload) = (&scenario.sql, &scenario.workload);
+    let mut advice = [
+        lookups::advise(plan, sql),
+        joins::advise(plan, sql, workload),
+        options::advise(plan, sql),
+        state::advise(plan, sql, workload),
+        unsimulated::advise(plan, sql),
+        timing::advise(plan, sql),
+    ]
+    .concat();
     advice.retain(|advice| advice.id != timing::NEEDS_CLUSTER || scenario.cluster.is_none());
-    advice
-}
-
-/// The advice for a plan that was compiled from `sql`: warnings first, and causes before their effects.
-pub fn list(plan: &Plan, sql: &str) -> Vec<Advice> {
-    let rules = [lookups::advise, joins::advise, options::advise, state::advise, unsimulated::advise, timing::advise];
-    let mut advice: Vec<_> = rules.into_iter().flat_map(|rule| rule(plan, sql)).collect();
     advice.sort_by_key(|advice| advice.level);
     // An edit can need what the script lacks, such as a column that a view leaves out. It is then only described.
-    let options = Options { flink: plan.config.flink, ..Options::default() };
+    let options = scenario.options();
     for fix in advice.iter_mut().filter_map(|advice| advice.fix.as_mut()).filter(|fix| !fix.edits.is_empty()) {
-        if compile(&apply(sql, &fix.edits), &options).is_err() && compile(sql, &options).is_ok() {
-            fix.edits.clear();
+        match compile(&apply(sql, &fix.edits), &options) {
+            Ok(fixed) => spare_dimensions(scenario, plan, fix, &fixed),
+            Err(_) => fix.edits.clear(),
         }
     }
     advice
+}
+
+/// A fix that is not about TTLs may still bring one to a dimension, as when it mends the spelling of
+/// `table.exec.state.ttl`. It then takes that TTL off again.
+fn spare_dimensions(scenario: &Scenario, plan: &Plan, fix: &mut Fix, fixed: &Plan) {
+    let dimensions = Dimensions::of(fixed, &scenario.workload);
+    let expiring = dimensions.expiring().len();
+    if expiring == 0 || expiring <= Dimensions::of(plan, &scenario.workload).expiring().len() {
+        return;
+    }
+    let sql = apply(&scenario.sql, &fix.edits);
+    if let Some(second) = dimensions.keep_for_ever(&sql) {
+        fix.label = msg!("remedy-both", first = fix.label.clone(), second = second.label);
+        fix.edits = vec![Edit::replace(Span { start: 0, end: scenario.sql.len() }, apply(&sql, &second.edits))];
+    }
+}
+
+/// A round length of time that is at least `least`, and covers the longest delay between an entity's rows.
+fn covering_delays(workload: &Workload, least: Millis) -> Millis {
+    let needed = workload.longest_delay().max(least - 1);
+    ladder::coarse().find(|length| *length > needed).unwrap_or(needed)
 }
 
 /// The tables that are scanned to feed a node.

@@ -1,67 +1,70 @@
-//! State that never shrinks, and TTLs that do nothing.
+//! State that never shrinks, dimensions that expire, and TTLs that do nothing.
 
-use super::Advice;
-use joinlab_core::{DAY, Side, msg};
-use joinlab_planner::edit::settings;
-use joinlab_planner::edit::settings::{Kind, Owner};
-use joinlab_planner::plan::{Node, PhysicalOp, Plan, RankStrategy, Strategy};
+use super::{Advice, covering_delays};
+use crate::Dimensions;
+use joinlab_core::{Arg, DAY, msg};
+use joinlab_planner::edit::settings::options;
+use joinlab_planner::edit::ttl::{JOB_TTL, TtlState};
+use joinlab_planner::plan::{Plan, State, Strategy};
 use joinlab_planner::sql::ast::{Hint, Select};
 use joinlab_planner::sql::{Edit, Span, token_before, walk};
+use joinlab_scenario::workload::Workload;
 
-pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
-    let mut advice = unbounded(plan, sql);
-    advice.extend(idle_ttl(plan, sql));
+pub fn advise(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
+    let dimensions = Dimensions::of(plan, workload);
+    let mut advice = unbounded(plan, sql, workload, &dimensions);
+    advice.extend(expiring_dimension(plan, sql, &dimensions));
+    if dimensions.states.is_empty() {
+        advice.extend(idle_ttl(plan, sql));
+    }
     advice.extend(walk::selects(&plan.statements).into_iter().flat_map(|select| idle_hints(plan, sql, select)));
     advice
 }
 
-/// Whether nothing but a TTL ever clears the state of a key that has gone quiet.
-fn obeys_ttl(node: &Node) -> bool {
-    match &node.op {
-        PhysicalOp::Join(join) => matches!(join.strategy, Strategy::Regular(_) | Strategy::Temporal { .. }),
-        PhysicalOp::Rank(rank) => !matches!(rank.strategy, RankStrategy::Window { .. }),
-        PhysicalOp::Aggregate(aggregate) => aggregate.window.is_none(),
-        op => matches!(op, PhysicalOp::ChangelogNormalize(_) | PhysicalOp::SinkMaterializer(_)),
-    }
-}
-
-fn unbounded(plan: &Plan, sql: &str) -> Vec<Advice> {
-    let settings = settings::list(plan, sql);
-    let job_ttl = settings.iter().find(|setting| setting.kind == Kind::StateTtl);
-    let one_day = |node, side| {
-        let hint =
-            settings.iter().find(|it| it.written && (it.owner, it.kind) == (Owner::Node(node), Kind::InputTtl(side)));
-        hint.or(job_ttl).map_or(Vec::new(), |setting| setting.edits(Some(DAY)))
-    };
-    let mut advice = Vec::new();
+/// A dimension's state is no larger than the dimension, and a hint of 0 says that the author knows.
+fn unbounded(plan: &Plan, sql: &str, workload: &Workload, dimensions: &Dimensions) -> Vec<Advice> {
+    let grows = |state: &&TtlState| state.ttl.is_none() && !dimensions.must_last(state);
+    let mut all = Vec::new();
     for (id, node) in plan.nodes.iter().enumerate() {
-        let found = match &node.op {
-            PhysicalOp::Join(join) => {
-                let Strategy::Regular(regular) = &join.strategy else { continue };
-                let Some(side) = Side::BOTH.into_iter().find(|side| regular.ttl[*side].is_none()) else { continue };
-                let names = &join.written.names;
-                let message = match regular.ttl[side.other()] {
-                    None => msg!("advice-unbounded-join", left = &names[0], right = &names[1]),
-                    Some(_) => msg!("advice-unbounded-input", table = &names[side]),
-                };
-                (Advice::warning("unbounded-state", join.written.keyword, message), side)
+        let growing: Vec<_> = dimensions.states.iter().filter(|state| state.node == id).filter(grows).collect();
+        let advice = match (node.join(), &growing[..]) {
+            (Some(join), [only]) => {
+                let message = msg!("advice-unbounded-input", table = &join.written.names[only.side]);
+                Advice::warning("unbounded-state", join.written.keyword, message)
             }
-            PhysicalOp::Rank(_) | PhysicalOp::Aggregate(_) if obeys_ttl(node) && plan.config.state_ttl.is_none() => {
-                let message = msg!("advice-unbounded-keys", operator = node.op.name());
-                (Advice::note("unbounded-state", node.span, message), Side::Left)
+            (Some(join), [_, _]) => {
+                let [left, right] = &join.written.names;
+                let message = msg!("advice-unbounded-join", left = left, right = right);
+                Advice::warning("unbounded-state", join.written.keyword, message)
+            }
+            (None, [_]) if node.state().is_some_and(State::groups_rows) => {
+                Advice::note("unbounded-state", node.span, msg!("advice-unbounded-keys", operator = node.op.name()))
             }
             _ => continue,
         };
-        advice.push(found.0.fixed_by(msg!("advice-fix-ttl"), one_day(id, found.1)));
+        let fix = dimensions.ttl_fix(sql, &growing, covering_delays(workload, DAY));
+        all.push(Advice { fix: Some(fix), ..advice });
     }
-    advice
+    all
+}
+
+fn expiring_dimension(plan: &Plan, sql: &str, dimensions: &Dimensions) -> Option<Advice> {
+    let expiring = dimensions.expiring();
+    let shortest = expiring.iter().min_by_key(|state| state.ttl)?;
+    let setting = shortest.hint().or_else(|| options::find(&plan.config.properties, JOB_TTL))?;
+    let (names, ttl) = (dimensions.names(&expiring), Arg::duration(shortest.ttl?));
+    let message = msg!("advice-dimension-expires", dimensions = names, ttl = ttl);
+    Some(Advice {
+        fix: dimensions.keep_for_ever(sql),
+        ..Advice::warning("dimension-expires", setting.key_span, message)
+    })
 }
 
 fn idle_ttl(plan: &Plan, sql: &str) -> Option<Advice> {
-    plan.config.state_ttl.filter(|_| !plan.nodes.iter().any(obeys_ttl))?;
-    let property = settings::options::find(&plan.config.properties, "table.exec.state.ttl")?;
+    plan.config.state_ttl?;
+    let property = options::find(&plan.config.properties, JOB_TTL)?;
     let advice = Advice::note("ttl-without-effect", property.key_span, msg!("advice-ttl-without-effect"));
-    Some(advice.fixed_by(msg!("advice-fix-remove-set"), settings::options::unset(plan, sql, property)))
+    Some(advice.fixed_by(msg!("advice-fix-remove-set"), options::unset(plan, sql, property)))
 }
 
 fn idle_hints(plan: &Plan, sql: &str, select: &Select) -> Vec<Advice> {

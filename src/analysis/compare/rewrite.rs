@@ -1,6 +1,7 @@
 //! Rewrites a job's joins as joins of another kind, by editing the user's text, and checks the result by planning it.
 
 use super::{as_sql, dimensions, streams};
+use crate::Dimensions;
 use crate::shape::scanned_tables;
 use joinlab_core::{Api, Message, Side, msg};
 use joinlab_planner::edit::parts::{add_to_table, end_before_alias, watermark_on};
@@ -31,7 +32,8 @@ pub fn rewrite(scenario: &Scenario, plan: &Plan, wanted: Rewrite) -> Option<Resu
         return rewrite(&scenario, &plan, wanted);
     }
     let sites = sites(&scenario.sql, plan);
-    let targets: Vec<_> = (0..sites.len()).filter(|place| sites[*place].would_change(wanted, scenario)).collect();
+    let dimensions = Dimensions::of(plan, &scenario.workload);
+    let targets: Vec<_> = (0..sites.len()).filter(|place| sites[*place].would_change(wanted, &dimensions)).collect();
     let attempt = |places: &[usize]| {
         let mut edits: Vec<Edit> = Vec::new();
         for site in places.iter().map(|place| &sites[*place]) {
@@ -45,7 +47,11 @@ pub fn rewrite(scenario: &Scenario, plan: &Plan, wanted: Rewrite) -> Option<Resu
         let now = self::sites(&sql, &plan);
         match places.iter().map(|place| now.get(*place)).find(|site| !site.is_some_and(|site| site.is(wanted))) {
             Some(site) => Err(site.map_or_else(|| msg!("compare-no-condition"), |site| site.join.reason.clone())),
-            None => Ok(sql.clone()),
+            None => {
+                // A lookup has no state, so the job's TTL reaches the dimension only once the join is rewritten.
+                let spared = Dimensions::of(&plan, &scenario.workload).keep_for_ever(&sql);
+                Ok(apply(&sql, &spared.filter(|_| wanted.is_of_dimensions()).map_or(Vec::new(), |fix| fix.edits)))
+            }
         }
     };
     let mut attempts = (1..=targets.len()).rev().map(|count| attempt(&targets[..count]));
@@ -78,11 +84,12 @@ impl<'a> Site<'a> {
         }
     }
 
-    fn would_change(&self, wanted: Rewrite, scenario: &Scenario) -> bool {
-        let is_dimension = |table: &Table| table.feed == Feed::Database || scenario.workload.is_dimension(&table.name);
-        let right = &self.written.right;
-        let of_dimension = right.as_of.is_some() || self.named_table(right).is_some_and(is_dimension);
-        of_dimension == wanted.is_of_dimensions() && !self.is(wanted)
+    fn would_change(&self, wanted: Rewrite, dimensions: &Dimensions) -> bool {
+        let of_dimension = self.written.right.as_of.is_some() || dimensions.is_input(self.node, Side::Right);
+        // Bounds or windows would make a dimension's rows expire, on whichever side it is.
+        let expires_dimension =
+            matches!(wanted, Rewrite::Interval | Rewrite::Window) && dimensions.is_input(self.node, Side::Left);
+        of_dimension == wanted.is_of_dimensions() && !expires_dimension && !self.is(wanted)
     }
 
     pub fn named_table(&self, reference: &TableRef) -> Option<&'a Table> {

@@ -169,7 +169,8 @@ impl Figure {
             ("advice", _) => {
                 let id = name.to_owned();
                 figure(msg!("lesson-advice", id = name), Arg::Number, move |it| {
-                    Some(advice::list(it.run().plan(), &it.sql).iter().filter(|advice| advice.id == id).count() as f64)
+                    Some(advice::of(&it.scenario, it.run().plan()).iter().filter(|advice| advice.id == id).count()
+                        as f64)
                 })
             }
             _ => return None,

@@ -14,7 +14,7 @@ const MAX_ROWS_OUT: u64 = 500_000;
 
 pub struct Trial {
     pub(super) recorder: Recorder,
-    pub sql: String,
+    pub scenario: Scenario,
     /// The row that a step has selected.
     pub selected: Option<RowId>,
     /// The share of the expected rows that the result has, and how many others it has.
@@ -32,7 +32,7 @@ impl Trial {
         }
         run.limits.rows_out = MAX_ROWS_OUT;
 
-        Ok(Self { recorder: Recorder::every_row(run), sql: scenario.sql.clone(), selected: None, marks: None })
+        Ok(Self { recorder: Recorder::every_row(run), scenario: scenario.clone(), selected: None, marks: None })
     }
 
     pub fn run(&self) -> &Run {

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::Case;
+use crate::Dimensions;
 use crate::ledger::Visit;
 use crate::shape::scanned_tables;
 use joinlab_core::{Api, Arg, MINUTE, Message, Millis, SECOND, Side, TableId, msg};
 use joinlab_engine::LookupSource;
 use joinlab_planner::edit::settings;
-use joinlab_planner::edit::settings::{Kind, Owner, Setting};
+use joinlab_planner::edit::settings::{Kind, Owner};
 use joinlab_planner::plan::{Interval, NodeId, Plan, Strategy, TimeAttribute, Window, WindowKind};
-use joinlab_planner::sql;
-use joinlab_planner::sql::Edit;
+use joinlab_planner::sql::Fix;
+use joinlab_scenario::workload::Workload;
 use joinlab_views::Fate;
 
 /// How many larger windows to try for one that holds both rows.
@@ -83,36 +84,41 @@ impl Remedy {
         (!changes.is_empty()).then_some(Self { changes })
     }
 
-    /// The script, which `plan` was compiled from, with the changes made. `None` if one is not a setting in it.
-    pub fn apply(&self, plan: &Plan, sql: &str) -> Option<String> {
-        let settings = settings::list(plan, sql);
-        let edits = self.changes.iter().map(|change| change.edits(&settings)).collect::<Option<Vec<_>>>()?;
-        Some(sql::apply(sql, &edits.concat()))
-    }
-
-    pub fn label(&self, plan: &Plan) -> Message {
-        let labels = self.changes.iter().map(|change| change.label(plan));
-        let all = labels.reduce(|first, second| msg!("remedy-both", first = first, second = second));
-        all.expect("a remedy changes something")
+    /// The changes as edits of the script that `plan` was compiled from. `None` if one is not a setting in it.
+    pub fn fix(&self, plan: &Plan, sql: &str, workload: &Workload) -> Option<Fix> {
+        let mut fixes = self.changes.iter().map(|change| change.fix(plan, sql, workload));
+        let first = fixes.next()??;
+        fixes.try_fold(first, |first, second| {
+            let second = second?;
+            let label = msg!("remedy-both", first = first.label, second = second.label);
+            Some(Fix { label, edits: [first.edits, second.edits].concat() })
+        })
     }
 }
 
 impl Change {
-    fn edits(self, settings: &[Setting]) -> Option<Vec<Edit>> {
-        let find = |kind, owner| settings.iter().find(|setting| (setting.kind, setting.owner) == (kind, owner));
-        let (setting, value) = match self {
-            Self::Reach { join, side: Side::Left, to } => (find(Kind::UpperBound, Owner::Node(join)), to),
-            Self::Reach { join, side: Side::Right, to } => (find(Kind::LowerBound, Owner::Node(join)), -to),
-            Self::WatermarkDelay { table, to } => (find(Kind::WatermarkDelay, Owner::Table(table)), to),
-            Self::WindowSize { join, to } => (find(Kind::WindowSize, Owner::Node(join)), to),
-            Self::AllowedLateness { join, to } => (find(Kind::AllowedLateness, Owner::Node(join)), to),
+    fn fix(self, plan: &Plan, sql: &str, workload: &Workload) -> Option<Fix> {
+        let label = self.label(plan);
+        let (kind, owner, value) = match self {
+            Self::Reach { join, side: Side::Left, to } => (Kind::UpperBound, Owner::Node(join), to),
+            Self::Reach { join, side: Side::Right, to } => (Kind::LowerBound, Owner::Node(join), -to),
+            Self::WatermarkDelay { table, to } => (Kind::WatermarkDelay, Owner::Table(table), to),
+            Self::WindowSize { join, to } => (Kind::WindowSize, Owner::Node(join), to),
+            Self::AllowedLateness { join, to } => (Kind::AllowedLateness, Owner::Node(join), to),
+            Self::CacheTtl { table, to } => (Kind::CacheTtl, Owner::Table(table), to),
             Self::StateTtl { join, side, to } => {
-                let hint = find(Kind::InputTtl(side), Owner::Node(join)).filter(|hint| hint.written);
-                (hint.or_else(|| find(Kind::StateTtl, Owner::Job)), to)
+                let dimensions = Dimensions::of(plan, workload);
+                let state = dimensions.state(join, side)?;
+                // A longer TTL would only lose a dimension's row later.
+                if dimensions.holds_dimension(state) {
+                    return dimensions.keep_for_ever(sql);
+                }
+                return Some(Fix { label, edits: dimensions.set_ttl(sql, &[state], to)? });
             }
-            Self::CacheTtl { table, to } => (find(Kind::CacheTtl, Owner::Table(table)), to),
         };
-        Some(setting?.edits(Some(value)))
+        let settings = settings::list(plan, sql);
+        let setting = settings.iter().find(|setting| (setting.kind, setting.owner) == (kind, owner))?;
+        Some(Fix { label, edits: setting.edits(Some(value)) })
     }
 
     fn label(self, plan: &Plan) -> Message {

@@ -47,21 +47,29 @@ pub fn limit_of(study: &Study, node: NodeId, side: Side) -> Option<Setting<'_>> 
 impl<'a> Levers<'a> {
     pub fn new(study: &'a Study, survey: &'a Survey) -> Result<Self, Message> {
         let mut needs: Vec<(Setting, Vec<Millis>, f64)> = Vec::new();
-        let mut lasting = Vec::new();
         for (join, side) in survey.joins.iter().flat_map(|join| Side::BOTH.map(|side| (join, side))) {
             let Some(setting) = limit_of(study, join.node, side) else { continue };
-            lasting.extend(study.is_dimension(join.node, side).then(|| setting.id.clone()));
             let place = needs.iter().position(|(known, ..)| known.id == setting.id).unwrap_or(needs.len());
             needs.extend((place == needs.len()).then(|| (setting, Vec::new(), 0.0)));
             needs[place].1.extend(needs_of(study, join, side));
             needs[place].2 += join.price(side);
         }
+        let (dimensions, settings) = (study.dimensions(), study.settings());
+        let mut levers = Vec::new();
+        let mut switched_off = Vec::new();
+        for (setting, needs, price) in needs {
+            match dimensions.guards_of(&setting, &settings) {
+                Some(guards) => {
+                    switched_off.extend(guards.into_iter().map(String::from));
+                    levers.extend(reach(&setting, needs, price));
+                }
+                None => switched_off.push(setting.id),
+            }
+        }
         // A dimension's row is needed for as long as the job runs, however short this run is. To Flink, 0 is no TTL.
-        let lever = |(setting, needs, price): (Setting, _, _)| match lasting.contains(&setting.id) {
-            true => Some(Lever::new(&setting, vec![Step { value: 0, lost: 0, cost: 0.0 }])),
-            false => reach(&setting, needs, price),
-        };
-        let mut levers: Vec<_> = needs.into_iter().filter_map(lever).collect();
+        for setting in settings.iter().filter(|setting| switched_off.contains(&setting.id)) {
+            levers.push(Lever::new(setting, vec![Step { value: 0, lost: 0, cost: 0.0 }]));
+        }
         for setting in study.settings().iter().filter(|setting| setting.kind == Kind::WindowSize) {
             let Some(join) = survey.joins.iter().find(|join| setting.owner == Owner::Node(join.node)) else { continue };
             levers.push(window(study, survey, setting, join.price(Side::Left) + join.price(Side::Right))?);

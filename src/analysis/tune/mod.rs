@@ -9,7 +9,7 @@ mod bad_day;
 mod bounds;
 mod caches;
 mod delays;
-mod ladder;
+pub(crate) mod ladder;
 mod recount;
 mod search;
 mod study;

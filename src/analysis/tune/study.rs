@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::recount::{Rated, Recount};
-use super::survey::{Survey, join_at};
+use super::survey::Survey;
 use super::trial::{self, Trial};
+use crate::Dimensions;
 use crate::scale::Sample;
-use crate::shape::scanned_tables;
 use joinlab_core::{Arg, Message, Millis, Side, msg};
 use joinlab_planner::edit::settings;
 use joinlab_planner::edit::settings::{Kind, Owner, Setting};
-use joinlab_planner::plan::{Feed, NodeId, Plan, Strategy};
+use joinlab_planner::plan::{Plan, Strategy};
 use joinlab_planner::{plan, sql};
 use joinlab_scenario::run::Run;
 use joinlab_scenario::workload::{Field, Workload};
@@ -79,14 +79,8 @@ impl Study {
         !self.data().workload.is_listed()
     }
 
-    /// Whether this input of a regular join holds only users, products and the like, which orders refer to for ever.
-    pub(super) fn is_dimension(&self, node: NodeId, side: Side) -> bool {
-        let lasts = |table: usize| {
-            let table = &self.plan.tables[table];
-            table.feed == Feed::Database || self.input.workload.is_dimension(&table.name)
-        };
-        matches!(join_at(&self.plan, node).strategy, Strategy::Regular(_))
-            && scanned_tables(&self.plan, self.plan.nodes[node].inputs[side as usize]).into_iter().all(lasts)
+    pub(super) fn dimensions(&self) -> Dimensions<'_> {
+        Dimensions::of(&self.plan, &self.input.workload)
     }
 
     pub(super) fn has_input_of(&self, other: &Self) -> bool {
@@ -153,8 +147,13 @@ impl Study {
             Kind::IdleTimeout => None,
         };
         let mut settings = settings::list(&self.plan, self.sql());
+        // A TTL that would reach a dimension can be swept on request, but is never the first choice.
+        let dimensions = self.dimensions();
+        let is_harmful =
+            |setting: &&Setting| dimensions.guards_of(setting, &settings).is_none_or(|guards| !guards.is_empty());
+        let harmful: Vec<_> = settings.iter().filter(is_harmful).map(|setting| setting.id.clone()).collect();
         settings.retain(|setting| rank(setting).is_some());
-        settings.sort_by_key(rank);
+        settings.sort_by_key(|setting| (harmful.contains(&setting.id), rank(setting)));
         settings
     }
 

@@ -22,8 +22,6 @@ pub struct Props {
     /// The latest answer, which may be to an earlier query.
     pub answer: Option<Rc<Answer>>,
     pub on_query: Callback<Query>,
-    /// Receives the whole script, once a fix is applied.
-    pub on_sql: Callback<String>,
 }
 
 #[function_component]

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::{Props, cells};
-use crate::parts::{Icon, glyph, icon_button};
+use crate::parts::{FixButton, Icon, glyph, icon_button};
 use crate::text::{say, t};
 use joinlab_protocol::inspector::{Query, Related, Step, Story, Target};
 
@@ -17,9 +17,7 @@ pub fn view(props: &Props, story: &Story) -> Html {
                 { headline(story) }
                 { icon_button(Icon::Close, t!("inspector-close"), clear) }
             </header>
-            if let Some((label, sql)) = story.fix.clone() {
-                <button class="primary story-fix" onclick={props.on_sql.reform(move |_| sql.clone())}>{ say(&label) }</button>
-            }
+            if let Some(fix) = story.fix.clone() { <FixButton class="primary story-fix" {fix} /> }
             <ol class="story-steps">{ for story.steps.iter().map(|it| step(props, it)) }</ol>
             { related(props, &story.related) }
             <dl class="story-values">{ for story.values.iter().map(value) }</dl>

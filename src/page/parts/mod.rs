@@ -1,6 +1,7 @@
 //! Small pieces that several panels use.
 
 mod field;
+mod fix;
 mod icon;
 mod range;
 mod select;
@@ -9,6 +10,7 @@ mod status;
 mod tabs;
 
 pub use field::Field;
+pub use fix::{FixButton, FixContext};
 pub use icon::{Icon, glyph, icon, icon_button};
 pub use range::range;
 pub use select::{command_list, select};

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::parts::{Field, Icon, icon, select};
+use crate::parts::{Field, FixButton, Icon, icon, select};
 use crate::state::{Action, Shared, look, on};
 use crate::text::{say, t};
 use joinlab_core::{Api, StandIn};
@@ -60,12 +60,7 @@ fn remark(remark: &Remark) -> Html {
         Level::Warning => ("warning", t!("page-level-warning")),
         Level::Note => ("note", t!("page-level-note")),
     };
-    let fix = remark.fix.clone().map(|(label, sql)| match sql {
-        Some(sql) => html! {
-            <button class="fix" onclick={on(move |_| Action::Change(Change::Sql(sql.clone())))}>{say(&label)}</button>
-        },
-        None => html! { <p>{say(&label)}</p> },
-    });
+    let mends_error = matches!(remark.level, Level::Rejected | Level::Unsupported);
     html! {
         <div class={classes!("remark", class)}>
             <div class="row">
@@ -75,7 +70,7 @@ fn remark(remark: &Remark) -> Html {
                 }
             </div>
             <p>{say(&remark.text)}</p>
-            {fix}
+            if let Some(fix) = remark.fix.clone() { <FixButton class="fix" {fix} {mends_error} /> }
             if let Some(flink) = &remark.flink { <p class="muted">{t!("page-flink-says")}<code>{flink}</code></p> }
         </div>
     }

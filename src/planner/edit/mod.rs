@@ -2,3 +2,4 @@
 
 pub mod parts;
 pub mod settings;
+pub mod ttl;

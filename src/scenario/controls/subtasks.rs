@@ -6,7 +6,7 @@ use joinlab_engine::cluster::{Cluster, MAX_SUBTASKS, Spread, replicable};
 use joinlab_planner::edit::settings::options;
 use joinlab_planner::plan::runtime::{BACKEND, Backend, MINI_BATCH, MINI_BATCH_LATENCY, MINI_BATCH_SIZE};
 use joinlab_planner::plan::{Join, NodeId};
-use joinlab_planner::sql::ast::JoinConstraint;
+use joinlab_planner::sql::ast::{JoinConstraint, TableKind};
 use joinlab_planner::sql::{Edit, quote_name, walk};
 use joinlab_views::KnobGroup::{Capacity, Subtasks};
 use joinlab_views::{Scale, TIME, Unit};
@@ -51,17 +51,20 @@ impl Panel<'_> {
 
     /// Offers the columns that both tables have and that are not yet in the join's key.
     fn another_key(&mut self, name: &str, node: NodeId, join: &Join) {
-        let written = walk::join_at(&self.plan.statements, join.written.keyword);
-        let (Some(JoinConstraint::On(on)), [Some(left), Some(right)], None) =
-            (written.map(|(_, it)| &it.constraint), &join.written.aliases, join.lookup())
+        let Some((_, written)) = walk::join_at(&self.plan.statements, join.written.keyword) else { return };
+        let (JoinConstraint::On(on), [Some(left), Some(right)], None) =
+            (&written.constraint, &join.written.aliases, join.lookup())
         else {
             return;
         };
-        let [ours, theirs] = join
-            .written
-            .names
-            .each_ref()
-            .map(|name| self.plan.table_named(name).map_or(&[][..], |table| &self.plan.tables[table].stored));
+        let [ours, theirs] = Side::BOTH.map(|side| {
+            let table = match &[&written.left, &written.right][side].kind {
+                TableKind::Named(path, _) => self.plan.table_at(path),
+                // A subquery or a window goes by the first table that it reads.
+                _ => self.plan.table_named(&join.written.names[side]),
+            };
+            table.map_or(&[][..], |table| &self.plan.tables[table].stored)
+        });
         let input = &self.plan.nodes[self.plan.nodes[node].inputs[0]].columns;
         let is_key = |name: &String| join.keys[Side::Left].iter().any(|at| input[*at].name == *name);
         let common = ours.iter().filter(|it| theirs.iter().any(|other| other.name == it.name && other.ty == it.ty));

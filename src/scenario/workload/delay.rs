@@ -77,3 +77,18 @@ impl<'de> Deserialize<'de> for Delay {
         Ok(Self { points })
     }
 }
+
+impl super::Workload {
+    /// How long after an entity begins its last row may come.
+    pub fn longest_delay(&self) -> Millis {
+        let own =
+            |name: &str| self.tables.get(name).map_or(0, |spec| spec.delay.quantile(1.0) * Millis::from(spec.rows));
+        let streams = self.tables.keys().filter(|name| !self.is_dimension(name));
+        streams.map(|name| self.ancestry(name).map(own).sum()).max().unwrap_or(0)
+    }
+
+    /// Whether an entity gives `table` its rows after those of `earlier`.
+    pub fn comes_after(&self, table: &str, earlier: &str) -> bool {
+        self.ancestry(table).skip(1).any(|name| name == earlier)
+    }
+}

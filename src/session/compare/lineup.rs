@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::job::{prominence, slider};
 use crate::lines;
 use crate::work::Sound;
+use joinlab_analysis::Dimensions;
 use joinlab_analysis::compare::{derive, rewrite, run_as};
 use joinlab_core::{Api, HOUR, MINUTE, Message, SECOND, msg};
 use joinlab_planner::edit::settings;
@@ -29,10 +30,14 @@ pub fn describe(sound: &Sound, variants: &[Variant], derived: &[Derived]) -> Lin
         let variant = rewrite(scenario, plan, kind)?.map(|_| Variant { rewrite: Some(kind), ..Variant::default() });
         Some((kind.label(), variant))
     };
-    let settings = sliders(plan, &scenario.sql).into_iter().map(|(kind, slider)| {
+    let (dimensions, all) = (Dimensions::of(plan, &scenario.workload), settings::list(plan, &scenario.sql));
+    let settings = sliders(plan, &scenario.sql).into_iter().filter_map(|(kind, slider)| {
         let mut variant = Variant::default();
         variant.choose(&slider.id, other_value(kind, &slider, variants));
-        (slider.label, variant)
+        for id in dimensions.guards_of(all.iter().find(|setting| setting.id == slider.id)?, &all)? {
+            variant.choose(id, None);
+        }
+        Some((slider.label, variant))
     });
     let controls = scenario.controls(plan).into_iter().map(Slider::from).map(|slider| {
         let mut variant = Variant::default();

@@ -12,6 +12,7 @@ use joinlab_engine::{CacheEntry, Engine, StateEntry};
 use joinlab_planner::plan::NodeId;
 use joinlab_planner::scalar::Failure;
 use joinlab_protocol::inspector::{Answer, Query, Tab};
+use joinlab_scenario::Scenario;
 
 /// Keeps what is slow to work out, so that scrolling is not. It serves one run.
 #[derive(Default)]
@@ -28,7 +29,7 @@ pub struct Inquiry<'a> {
     pub view: View<'a>,
     /// At the view's moment.
     pub engine: &'a Engine,
-    pub sql: &'a str,
+    pub scenario: &'a Scenario,
     /// Whether the cursor is moving, so that anything slow should wait.
     pub playing: bool,
 }

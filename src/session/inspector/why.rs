@@ -3,6 +3,7 @@
 use super::Inquiry;
 use super::changelog::{input_link, link};
 use super::lists::{Outline, clock, heading, value};
+use crate::fixes;
 use joinlab_analysis::{RowIndex, name, shown_join};
 use joinlab_core::{Message, msg};
 use joinlab_planner::plan::{Join, NodeId};
@@ -80,7 +81,7 @@ fn line(inquiry: Inquiry, row: RowIndex, fate: Option<Fate>) -> Line {
 
 /// That of the selected row or, until one is selected, of the first that the search finds.
 pub fn story(inquiry: Inquiry) -> Option<Story> {
-    let Inquiry { query, view, engine, sql, .. } = inquiry;
+    let Inquiry { query, view, engine, scenario, .. } = inquiry;
     let found = || view.find(&query.search).next().filter(|_| query.tab == Tab::Why && searching(inquiry));
     let row = query.selected.map_or_else(found, |id| view.ledger.index_of(id))?;
     let (input, plan) = (&view.ledger.rows()[row as usize], view.ledger.plan());
@@ -104,11 +105,12 @@ pub fn story(inquiry: Inquiry) -> Option<Story> {
         Related { caption: msg!("inspector-partner"), links: partner.into_iter().collect() },
         Related { caption: msg!("inspector-outputs"), links: outputs.collect() },
     ];
+    let fix = story.remedy.and_then(|remedy| remedy.fix(plan, &scenario.sql, &scenario.workload));
     Some(Story {
         row: input.id,
         fate: story.fate,
         headline: story.headline,
-        fix: story.remedy.and_then(|remedy| Some((remedy.label(plan), remedy.apply(plan, sql)?))),
+        fix: fix.map(|fix| fixes::describe(&fix, &scenario.sql)),
         values,
         steps: story.steps.into_iter().map(step).collect(),
         related: related.into_iter().filter(|related| !related.links.is_empty()).collect(),

@@ -53,7 +53,7 @@ fn a_replay_gives_the_batch_answer_however_late_the_rows_are() {
 fn allowed_lateness_adds_the_pair_and_leaves_the_padding() {
     let lab = Lab::run(&co_group("35 s"), &late_payment());
     assert_eq!(lab.fates([0, 3]), [PartnerLate, Late]);
-    assert_eq!(say(&lab.story(3).remedy.unwrap().label(&lab.plan)), "Allow a lateness of 36 s");
+    assert_eq!(lab.label(&lab.story(3).remedy.unwrap()), "Allow a lateness of 36 s");
 
     let lab = Lab::run(&co_group("36 s"), &late_payment());
     assert_eq!(lab.fates([0, 3]), [Matched; 2]);

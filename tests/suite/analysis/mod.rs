@@ -112,6 +112,16 @@ struct Lab {
 }
 
 impl Lab {
+    /// The script with a story's remedy made.
+    fn remedied(&self, remedy: &joinlab_analysis::Remedy) -> Option<String> {
+        let fix = remedy.fix(&self.plan, &self.sql, &Default::default())?;
+        Some(joinlab_planner::sql::apply(&self.sql, &fix.edits))
+    }
+
+    fn label(&self, remedy: &joinlab_analysis::Remedy) -> String {
+        say(&remedy.fix(&self.plan, &self.sql, &Default::default()).unwrap().label)
+    }
+
     /// Stops after the last row, with the streams still open.
     fn open(query: &str, lines: &[Line]) -> Self {
         Self::record(script(query), lines, Sample::ALL)

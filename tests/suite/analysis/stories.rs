@@ -23,7 +23,7 @@ fn a_missed_bound_says_by_how_much() {
             "Sent on with NULLs for payments.",
         ]
     );
-    assert_eq!(say(&story.remedy.unwrap().label(&lab.plan)), "Widen the bound to 6 min 12 s");
+    assert_eq!(lab.label(&story.remedy.unwrap()), "Widen the bound to 6 min 12 s");
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn a_stale_lookup_names_the_value_that_it_should_have_had() {
         lab.headline(3),
         "orders 3 (k 1) got a stale answer from users, cached 30 s earlier: v = 0. It should have had v = 7."
     );
-    assert_eq!(say(&lab.story(3).remedy.unwrap().label(&lab.plan)), "Expire cached rows after 21 s");
+    assert_eq!(lab.label(&lab.story(3).remedy.unwrap()), "Expire cached rows after 21 s");
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn every_remedy_saves_its_row_when_the_job_runs_again() {
             for row in 0..lab.view().rows().len() as u32 {
                 let story = lab.story(row);
                 let Some(remedy) = &story.remedy else { continue };
-                let sql = remedy.apply(&lab.plan, &lab.sql).unwrap_or_else(|| panic!("{remedy:?}: {query}"));
+                let sql = lab.remedied(remedy).unwrap_or_else(|| panic!("{remedy:?}: {query}"));
                 let [fate] = Lab::record(sql, &lab.lines, Sample::ALL).finish().fates([row]);
                 let fresh = story.fate == Some(Fate::Stale) && fate != Fate::Stale;
                 assert!(
@@ -118,7 +118,7 @@ fn a_second_less_than_the_remedy_is_not_enough() {
         let lab = Lab::run(query, lines);
         let mut remedy = lab.story(0).remedy.unwrap();
         let fate = |remedy: &joinlab_analysis::Remedy| {
-            Lab::record(remedy.apply(&lab.plan, &lab.sql).unwrap(), lines, Sample::ALL).finish().fates([0])
+            Lab::record(lab.remedied(remedy).unwrap(), lines, Sample::ALL).finish().fates([0])
         };
         assert_eq!(fate(&remedy), [Fate::Matched], "{query}");
         use joinlab_analysis::Change::*;

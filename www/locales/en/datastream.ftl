@@ -20,7 +20,7 @@ datastream-needs-bounds = This DataStream join needs a lower and an upper bound 
 datastream-no-cumulate = The DataStream API has tumbling and sliding windows, but no cumulating ones.
 datastream-reversed-bounds = The lower bound is above the upper one, which a DataStream join does not allow.
 datastream-inner-only = This DataStream join only sees pairs, so it is always an inner join. For rows without a partner, use 'co-group' or 'co-process'.
-datastream-fix-inner = Make it an inner join
+datastream-fix-inner = Make it an inner join, which drops the rows that find no partner
 datastream-replay-limit = A replay keeps every input row, and JoinLab's limit is { $limit }. Shorten the run, or lower its rate.
 datastream-export = The scenario runs its join with the DataStream API, which a SQL script cannot do. This job and its expected result are those of the SQL join.
 

@@ -98,6 +98,7 @@ plan-on-conflict-watermarks = DO NOTHING and DO ERROR settle conflicts on waterm
 ## Fixes
 
 plan-fix-use = Use { $name }
+plan-fix-left-join = Use LEFT JOIN, which drops the rows of { $table } that nothing refers to
 plan-fix-on-conflict = Add ON CONFLICT DO DEDUPLICATE
 plan-fix-remove-on-conflict = Remove ON CONFLICT
 plan-fix-changelog-format = Write a changelog with debezium-json

@@ -20,7 +20,7 @@ datastream-needs-bounds = 这种 DataStream Join 需要事件时间的上界和�
 datastream-no-cumulate = DataStream API 有滚动窗口和滑动窗口，但没有累积窗口。
 datastream-reversed-bounds = 下界大于上界，DataStream Join 不允许这样。
 datastream-inner-only = 这种 DataStream Join 只能看到成对的行，因此总是 Inner Join。要输出没有对端行的行，请使用 'co-group' 或 'co-process'。
-datastream-fix-inner = 改为 Inner Join
+datastream-fix-inner = 改为 Inner Join，找不到对端的行会被丢弃
 datastream-replay-limit = 重放会保留每一条输入行，而 JoinLab 的上限是 { $limit }。请缩短运行时长或降低速率。
 datastream-export = 这个场景用 DataStream API 运行 Join，而 SQL 脚本做不到。这里的作业及其预期结果都是 SQL Join 的。
 

@@ -84,6 +84,7 @@ plan-on-conflict-sink = ON CONFLICT 只适用于 Upsert 结果表，而 { $table
 plan-on-conflict-watermarks = DO NOTHING 和 DO ERROR 靠水位线来裁决冲突，因此每张源表都需要水位线。请声明水位线，或改用 DO DEDUPLICATE。
 
 plan-fix-use = 改用 { $name }
+plan-fix-left-join = 改用 LEFT JOIN，{ $table } 中没有被引用的行不会输出
 plan-fix-on-conflict = 添加 ON CONFLICT DO DEDUPLICATE
 plan-fix-remove-on-conflict = 删除 ON CONFLICT
 plan-fix-changelog-format = 用 debezium-json 写出变更日志

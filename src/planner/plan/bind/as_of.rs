@@ -30,7 +30,9 @@ impl Binder<'_> {
                 msg!("plan-as-of-join-type", kind = kind),
                 format!("Unknown join type {kind}"),
             );
-            return Err(error.with_fix(msg!("plan-fix-use", name = "LEFT JOIN"), vec![edit]));
+            return Err(
+                error.with_fix(msg!("plan-fix-left-join", table = &join.written.names[Side::Right]), vec![edit])
+            );
         }
         if let (TimeAttribute::Proctime, TableKind::Named(name, _)) = (clock, &right.kind)
             && let Relation::Table(table) = self.relation(name)?

@@ -4,6 +4,7 @@ use crate::workload::Workload;
 use crate::workload::infer::Keys;
 use joinlab_core::{DAY, TableId};
 use joinlab_planner::plan::Plan;
+use joinlab_planner::sql::catalog::Identifier;
 
 use super::pairing::shared_keys;
 
@@ -47,7 +48,12 @@ impl Workload {
             };
             let key: Vec<_> = shared_keys(&keys, link)?[side].iter().cloned().filter_map(path).collect();
             let columns: Vec<_> = declared.stored.iter().map(|column| quotes.name(&column.name)).collect();
-            let mut sql = format!("SELECT {}\nFROM {}\n", columns.join(", "), quotes.name(&declared.name));
+            // The database is named only where it tells two tables apart.
+            let Identifier { database, name, .. } = &declared.identifier;
+            let has_namesake = plan.tables.iter().filter(|other| other.identifier.name == *name).count() > 1;
+            let path: Vec<_> =
+                database.iter().filter(|_| has_namesake).chain([name]).map(|part| quotes.name(part)).collect();
+            let mut sql = format!("SELECT {}\nFROM {}\n", columns.join(", "), path.join("."));
             sql += &format!("WHERE MD5(CONCAT({}, '')) LIKE '00%'", key.join(", "));
             let rowtime = declared.watermark.as_ref().map(|watermark| &declared.declared[watermark.column].0.name);
             let mut stamps = declared.stored.iter().filter(|column| column.ty.is_timestamp());

@@ -6,6 +6,7 @@
 
 mod fit;
 mod keys;
+mod lasting;
 mod literals;
 mod names;
 mod timing;

@@ -72,6 +72,14 @@ pub fn is_shared(thing: &str) -> bool {
     has_word(thing, &SHARED) || kind(thing).is_some()
 }
 
+/// Whether a table with this column as its key looks like a dimension: `dim_rates`, or `users` on `user_id`.
+pub fn is_dimension_key(column: &str, table: &str) -> bool {
+    let own = thing("id", table);
+    // `order_items` holds no items, but parts of orders.
+    let is_detail = is_repeating(table) && words(table).len() > 1;
+    has_word(table, &["dim"]) || (is_shared(&own) && thing(column, table) == own && !is_detail)
+}
+
 /// Whether a table of this name has several rows for each entity.
 pub fn is_repeating(table: &str) -> bool {
     let starts = ["logistic", "ship", "track", "status", "deliver", "item", "detail", "line"];
