@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::batch::Batch;
-use super::ledger::{Fates, Passage, RowIndex, Verdict, View, Visit};
+use super::ledger::{Fates, Passage, Rating, RowIndex, Verdict, View, Visit};
 use super::story::{Case, name};
 use joinlab_core::{Map, Message, Row, Side, Value, msg};
 use joinlab_engine::{Engine, Removal, Until};
@@ -188,7 +188,12 @@ fn unfinished_visit<'a>(view: View<'a>, engine: &'a Engine, fates: &'a Fates, ro
             engine,
             fates,
             row,
-            verdict: Verdict { fate, rated: None, visit: Some(*index), partner: miss.map(|miss| miss.partner) },
+            verdict: Verdict {
+                fate,
+                rating: Rating::NotCounted,
+                visit: Some(*index),
+                partner: miss.map(|miss| miss.partner),
+            },
         })
     })
 }
@@ -213,7 +218,7 @@ fn unmade_pair<'a>(view: View<'a>, engine: &'a Engine, fates: &'a Fates, rows: &
         (false, false) => log.misses(right, left, &view.ledger.inputs)?[1],
     };
 
-    let verdict = Verdict { fate: miss.fate, rated: None, visit: Some(left), partner: Some(right) };
+    let verdict = Verdict { fate: miss.fate, rating: Rating::NotCounted, visit: Some(left), partner: Some(right) };
     is_streaming_effect(miss.fate).then(|| Case { view, engine, fates, row: log[left].origins[0], verdict })
 }
 

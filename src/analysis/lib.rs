@@ -23,4 +23,4 @@ pub use holder::Holder;
 pub use ledger::{Breakdown, Input, Ledger, MAX_ROWS, MatchRate, Output, Pair, RowIndex, Sample, View};
 pub use recorder::{Driver, Recorder, Recording};
 pub use shape::{main_join, shown_join};
-pub use story::{Change, Remedy, Step, Story, dated, describe_answer, describe_watermark, name};
+pub use story::{Change, Remedy, Story, StoryStep, dated, describe_answer, describe_watermark, name};

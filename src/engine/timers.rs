@@ -40,7 +40,8 @@ impl<T> Timers<T> {
     pub fn pop_due(&mut self, now: i64) -> Option<(i64, T)> {
         if self.near.is_empty() {
             let bucket = self.far.first_entry().filter(|bucket| *bucket.key() <= now >> BUCKET_BITS)?;
-            (self.horizon, self.near) = (*bucket.key(), bucket.remove().into());
+            self.horizon = *bucket.key();
+            self.near = bucket.remove().into();
         }
         if self.near.peek()?.time > now {
             return None;

@@ -1,14 +1,17 @@
-//! What reached the sink, and which row each change takes back.
+//! What reached the sinks, and which row each change takes back.
+
+use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
 use super::{RowIndex, Tick};
 use joinlab_core::{Map, Row, Value};
-use joinlab_planner::plan::{PhysicalOp, Plan, Sink};
+use joinlab_planner::plan::{NodeId, Plan};
 
-/// A row that reached the sink.
+/// A row that reached a sink.
 #[derive(Clone, Debug)]
 pub struct Output {
+    pub sink: NodeId,
     pub row: Row,
     /// The event that the job was reading. `None` if the clock or the end of the streams caused it.
     pub cause: Option<RowIndex>,
@@ -19,37 +22,58 @@ pub struct Output {
 }
 
 pub struct Changelog {
+    /// Of all sinks, in the order in which they were written.
     pub outputs: Vec<Output>,
-    /// The sink's primary key. Without one, a retraction names its row by all its values.
+    /// The sinks in which a later change can take a row back.
+    tables: BTreeMap<NodeId, SinkTable>,
+}
+
+/// The rows that stand in one sink.
+struct SinkTable {
+    has_primary_key: bool,
+    /// The primary key or, without one, all columns: a retraction then names its row by all its values.
     key: Vec<usize>,
-    /// The places of the rows that stand. `None` if nothing can take them back.
-    standing: Option<Map<Value, SmallVec<[u32; 2]>>>,
-    keyed: bool,
+    /// By key: their places in the changelog.
+    standing: Map<Value, SmallVec<[u32; 2]>>,
 }
 
 impl Changelog {
     pub fn new(plan: &Plan) -> Self {
-        let sink = plan.sink();
-        let key = if let PhysicalOp::Sink(Sink { key, .. }) = &sink.op { key.clone() } else { Vec::new() };
-        let (keyed, updates) = (!key.is_empty(), !plan.nodes[sink.inputs[0]].mode.is_insert_only());
-        let key = if keyed { key } else { (0..sink.columns.len()).collect() };
-        Self { outputs: Vec::new(), key, standing: (keyed || updates).then(Map::default), keyed }
+        let mut tables = BTreeMap::new();
+        for (id, sink) in plan.sinks() {
+            let node = &plan.nodes[id];
+            let has_primary_key = !sink.key.is_empty();
+            if has_primary_key || !plan.nodes[node.inputs[0]].mode.is_insert_only() {
+                let key = if has_primary_key { sink.key.clone() } else { (0..node.columns.len()).collect() };
+                tables.insert(id, SinkTable { has_primary_key, key, standing: Map::default() });
+            }
+        }
+        Self { outputs: Vec::new(), tables }
     }
 
-    pub fn add(&mut self, row: Row, cause: Option<RowIndex>, tick: Tick) {
+    pub fn add(&mut self, sink: NodeId, row: Row, cause: Option<RowIndex>, tick: Tick) {
         let place = self.outputs.len() as u32;
-        let mut cancels = None;
-        if let Some(standing) = &mut self.standing {
-            let equal = standing.entry(row.key(&self.key)).or_default();
-            if (self.keyed || !row.kind.adds()) && !equal.is_empty() {
-                let same = equal.iter().position(|at| self.outputs[*at as usize].row.origins().eq(row.origins()));
-                cancels = Some(equal.remove(same.unwrap_or(0)));
-            }
-            equal.extend(row.kind.adds().then_some(place));
-        }
+        let cancels = self.tables.get_mut(&sink).and_then(|table| table.apply(&row, place, &self.outputs));
         if let Some(cancelled) = cancels {
             self.outputs[cancelled as usize].cancelled_by = Some(place);
         }
-        self.outputs.push(Output { row, cause, cancels, cancelled_by: None, tick });
+        self.outputs.push(Output { sink, row, cause, cancels, cancelled_by: None, tick });
+    }
+}
+
+impl SinkTable {
+    /// Applies the change at `place`, and returns the place of the row that it retracts or overwrites. Of equal rows,
+    /// that is the one from the same input rows, or else the first.
+    fn apply(&mut self, row: &Row, place: u32, outputs: &[Output]) -> Option<u32> {
+        let equal = self.standing.entry(row.key(&self.key)).or_default();
+        let mut cancels = None;
+        if (self.has_primary_key || !row.kind.adds()) && !equal.is_empty() {
+            let same = equal.iter().position(|at| outputs[*at as usize].row.origins().eq(row.origins()));
+            cancels = Some(equal.remove(same.unwrap_or(0)));
+        }
+        if row.kind.adds() {
+            equal.push(place);
+        }
+        cancels
     }
 }

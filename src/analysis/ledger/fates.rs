@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::history::{History, Verdict};
+use super::history::{History, Rating, Verdict};
 use super::inputs::{Input, Inputs, Note, Passage};
 use super::join_log::{JoinLog, Visits};
 use super::visit::Miss;
 use super::{RowIndex, Tick, VisitIndex};
 use crate::shape::{scanned_tables, subject, subject_tables, upstream};
-use joinlab_engine::Removal;
+use joinlab_engine::{Removal, Report, ReportKind, Reports};
 use joinlab_planner::plan::{Feed, Join, NodeId, Plan};
 use joinlab_views::{Fate, Outcome};
 
@@ -36,14 +36,43 @@ enum Role {
     LookedUp,
 }
 
+/// Which of a row's visits decides whether it counts for the match rate. The first in this order does.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum RatingPriority {
+    /// It found a partner, or a cache answered for it.
+    Answered,
+    /// It may still match, so the row does not count yet.
+    Waiting,
+    /// It lost a partner, so the row counts against the rate.
+    Missed,
+    NoPartnerToLose,
+}
+
+impl RatingPriority {
+    fn of(verdict: &Verdict) -> Self {
+        match (verdict.fate, verdict.rating) {
+            (Fate::Matched | Fate::CacheHit | Fate::CacheMiss | Fate::Stale | Fate::CachedMiss, _) => Self::Answered,
+            (Fate::Waiting, _) => Self::Waiting,
+            (_, Rating::Matched | Rating::Missed) => Self::Missed,
+            (_, Rating::NotCounted) => Self::NoPartnerToLose,
+        }
+    }
+}
+
 impl Fates {
     pub fn new(plan: &Rc<Plan>, node: NodeId, join: &Join) -> Self {
         let upstream = upstream(plan, node);
         let mut roles = vec![None; plan.tables.len()];
         let lookups = plan.joins().filter(|(id, _)| upstream[*id]).filter_map(|(_, join)| join.lookup());
-        lookups.for_each(|lookup| roles[lookup.table] = Some(Role::LookedUp));
-        scanned_tables(plan, node).into_iter().for_each(|table| roles[table] = Some(Role::Stream));
-        subject_tables(plan, node).into_iter().for_each(|table| roles[table] = Some(Role::Subject));
+        for lookup in lookups {
+            roles[lookup.table] = Some(Role::LookedUp);
+        }
+        for table in scanned_tables(plan, node) {
+            roles[table] = Some(Role::Stream);
+        }
+        for table in subject_tables(plan, node) {
+            roles[table] = Some(Role::Subject);
+        }
         let log = JoinLog::new(plan, node, join);
         Self { log, history: History::default(), upstream, roles, visits: Vec::new(), filed: 0 }
     }
@@ -52,6 +81,18 @@ impl Fates {
         self.history.reserve(rows);
         self.visits.reserve(rows);
         self.log.reserve(rows);
+    }
+
+    /// Records a report of this join, and looks for the partners that its row has missed.
+    #[inline]
+    pub fn read(&mut self, report: &Report, reports: &Reports, tick: Tick, inputs: &Inputs) {
+        if let ReportKind::Arrived { .. } = report.kind {
+            self.log.compare_latest(inputs);
+        }
+        self.log.read(report, reports, tick, inputs);
+        if let ReportKind::Removed(_) = report.kind {
+            self.log.compare_removed(report.entry);
+        }
     }
 
     /// Whether the end of the streams could change the row's fate.
@@ -72,7 +113,9 @@ impl Fates {
         self.visits.resize_with(inputs.rows.len(), Visits::new);
         let streamed = |row: &&RowIndex| self.roles[usize::from(inputs[**row].id.table)] != Some(Role::LookedUp);
         for (index, visit) in self.log.visits.iter().enumerate().skip(self.filed) {
-            visit.origins.iter().filter(streamed).for_each(|row| self.visits[*row as usize].push(index as VisitIndex));
+            for row in visit.origins.iter().filter(streamed) {
+                self.visits[*row as usize].push(index as VisitIndex);
+            }
         }
         self.filed = self.log.visits.len();
         for index in self.log.touched.drain(..) {
@@ -83,7 +126,7 @@ impl Fates {
     /// Brings a row's fate up to date. `earlier` are the joins before this one, and are up to date already.
     pub fn judge(&mut self, row: RowIndex, input: &Input, tick: Tick, earlier: &[Self], ended: bool, on_cluster: bool) {
         let Some(role) = self.roles[usize::from(input.id.table)] else { return };
-        let absent = |fate| Verdict { fate, rated: None, visit: None, partner: None };
+        let absent = |fate| Verdict { fate, rating: Rating::NotCounted, visit: None, partner: None };
         let verdict = match role {
             Role::LookedUp => absent(Fate::InDatabase),
             _ if !input.row.kind.adds() => absent(Fate::Retraction),
@@ -94,23 +137,26 @@ impl Fates {
         self.history.set(row, tick, verdict);
     }
 
+    /// `None` if the row has no visit that has not been retracted.
     fn best_visit(&self, row: RowIndex, role: Role, ended: bool) -> Option<Verdict> {
+        // In a self-join a row is on both sides, and only one of them counts for the match rate.
+        let is_rated = |index: VisitIndex| role == Role::Subject && self.log[index].side == subject(&self.log.join);
         if let [only] = *self.visits_of(row) {
-            let (visit, verdict) = (&self.log[only], self.verdict(only, ended));
-            let is_rated = role == Role::Subject && visit.side == subject(&self.log.join);
-            return visit.ended.is_none().then_some(Verdict { rated: verdict.rated.filter(|_| is_rated), ..verdict });
+            if self.log[only].ended.is_some() {
+                return None;
+            }
+            let verdict = self.verdict(only, ended);
+            return Some(if is_rated(only) { verdict } else { Verdict { rating: Rating::NotCounted, ..verdict } });
         }
         let deciding = self.history.current(row).and_then(|verdict| verdict.visit);
         let recent = self.visits_of(row).iter().rev().take(RECENT_VISITS).copied();
         let standing = deciding.into_iter().chain(recent).filter(|index| self.log[*index].ended.is_none());
-        let verdicts = standing.map(|index| self.verdict(index, ended));
-        let distance = |verdict: &Verdict| verdict.visit.and_then(|index| self.log[index].miss).map(|it| it.distance);
-        let best = verdicts.clone().min_by_key(|verdict| (verdict.fate, distance(verdict)))?;
-        // In a self-join a row is on both sides, and only one of them is rated.
-        let side = subject(&self.log.join);
-        let own = verdicts.filter(|verdict| verdict.visit.is_some_and(|index| self.log[index].side == side));
-        let rated = own.min_by_key(|verdict| (verdict.fate > Fate::Waiting, verdict.rated.is_none(), verdict.fate));
-        Some(Verdict { rated: rated.filter(|_| role == Role::Subject).and_then(|verdict| verdict.rated), ..best })
+        let verdicts = standing.map(|index| (index, self.verdict(index, ended)));
+        let distance = |index: VisitIndex| self.log[index].miss.map(|miss| miss.distance);
+        let (_, best) = verdicts.clone().min_by_key(|(index, verdict)| (verdict.fate, distance(*index)))?;
+        let rated = verdicts.filter(|(index, _)| is_rated(*index)).map(|(_, verdict)| verdict);
+        let rated = rated.min_by_key(|verdict| (RatingPriority::of(verdict), verdict.fate));
+        Some(Verdict { rating: rated.map_or(Rating::NotCounted, |verdict| verdict.rating), ..best })
     }
 
     fn verdict(&self, index: VisitIndex, ended: bool) -> Verdict {
@@ -129,7 +175,12 @@ impl Fates {
             Outcome::Lost => partner.is_some(),
             Outcome::Waiting | Outcome::Unjoined => false,
         };
-        Verdict { fate, rated: counts.then_some(visit.partners > 0), visit: Some(index), partner }
+        let rating = match (counts, visit.partners) {
+            (false, _) => Rating::NotCounted,
+            (true, 0) => Rating::Missed,
+            (true, _) => Rating::Matched,
+        };
+        Verdict { fate, rating, visit: Some(index), partner }
     }
 
     /// The fate of a row that is not at the join, from the last operator on the way that had it.
@@ -161,7 +212,7 @@ impl Fates {
         })
     }
 
-    /// The last that an operator before the join said of the row, before tick `end`.
+    /// The latest note on the row from an operator before the join, as of the moment before tick `end`.
     pub fn last_note(&self, input: &Input, end: Tick) -> Option<Note> {
         input.notes.iter().rev().find(|note| note.tick < end && self.upstream[note.node]).copied()
     }

@@ -4,18 +4,26 @@ use super::{RowIndex, Tick, VisitIndex};
 use joinlab_views::{Fate, Outcome};
 
 /// The totals are saved after this many changes.
-const CHECKPOINT: usize = 1024;
+const SNAPSHOT_INTERVAL: usize = 1024;
 
 /// A fate, with the evidence for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Verdict {
     pub fate: Fate,
-    /// Whether the row counts for the match rate or against it, if at all.
-    pub rated: Option<bool>,
+    pub rating: Rating,
     /// `None` if the row is not at the join.
     pub visit: Option<VisitIndex>,
     /// The row that it missed.
     pub partner: Option<VisitIndex>,
+}
+
+/// What a row means for the match rate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rating {
+    Matched,
+    Missed,
+    /// It is in neither the numerator nor the denominator.
+    NotCounted,
 }
 
 /// How many input rows have each fate at a join.
@@ -37,8 +45,8 @@ pub struct History {
     changes: Vec<Change>,
     /// By row: its last change.
     latest: Vec<Option<u32>>,
-    /// The totals before every [`CHECKPOINT`]th change.
-    checkpoints: Vec<Breakdown>,
+    /// The totals as they were after each [`SNAPSHOT_INTERVAL`] changes, starting with none.
+    snapshots: Vec<Breakdown>,
     totals: Breakdown,
 }
 
@@ -59,8 +67,8 @@ impl History {
         if self.current(row) == Some(verdict) {
             return;
         }
-        if self.changes.len().is_multiple_of(CHECKPOINT) {
-            self.checkpoints.push(self.totals);
+        if self.changes.len().is_multiple_of(SNAPSHOT_INTERVAL) {
+            self.snapshots.push(self.totals);
         }
         self.latest.resize(self.latest.len().max(row as usize + 1), None);
         let previous = self.latest[row as usize].replace(self.changes.len() as u32);
@@ -84,8 +92,10 @@ impl History {
 
     pub fn breakdown(&self, end: Tick) -> Breakdown {
         let count = self.changes.partition_point(|change| change.tick < end);
-        let Some(mut totals) = self.checkpoints.get(count / CHECKPOINT).copied() else { return self.totals };
-        self.changes[count - count % CHECKPOINT..count].iter().for_each(|change| totals.apply(change, &self.changes));
+        let Some(mut totals) = self.snapshots.get(count / SNAPSHOT_INTERVAL).copied() else { return self.totals };
+        for change in &self.changes[count - count % SNAPSHOT_INTERVAL..count] {
+            totals.apply(change, &self.changes);
+        }
         totals
     }
 }
@@ -109,12 +119,21 @@ impl Breakdown {
     }
 
     fn apply(&mut self, change: &Change, changes: &[Change]) {
-        let undone = change.previous.map(|previous| (changes[previous as usize].verdict, -1));
-        for (verdict, step) in undone.into_iter().chain([(change.verdict, 1)]) {
-            let (count, rate) = (&mut self.counts[verdict.fate as usize], &mut self.match_rate);
-            *count = count.wrapping_add_signed(step);
-            rate.of = rate.of.wrapping_add_signed(i64::from(step) * i64::from(verdict.rated.is_some()));
-            rate.matched = rate.matched.wrapping_add_signed(i64::from(step) * i64::from(verdict.rated == Some(true)));
+        if let Some(previous) = change.previous {
+            self.add(changes[previous as usize].verdict, -1);
+        }
+        self.add(change.verdict, 1);
+    }
+
+    fn add(&mut self, verdict: Verdict, rows: i32) {
+        let count = &mut self.counts[verdict.fate as usize];
+        *count = count.wrapping_add_signed(rows);
+        let rate = &mut self.match_rate;
+        if verdict.rating != Rating::NotCounted {
+            rate.of = rate.of.wrapping_add_signed(rows.into());
+        }
+        if verdict.rating == Rating::Matched {
+            rate.matched = rate.matched.wrapping_add_signed(rows.into());
         }
     }
 }

@@ -82,7 +82,9 @@ impl Inputs {
     /// The rows behind this one that are in the sample.
     pub fn origins(&self, row: &Row) -> Origins {
         let mut origins = Origins::new();
-        row.origins().filter_map(|id| self.index_of(id)).for_each(|index| origins.push(index));
+        for index in row.origins().filter_map(|id| self.index_of(id)) {
+            origins.push(index);
+        }
         origins
     }
 

@@ -31,7 +31,7 @@ pub struct JoinLog {
     /// By side, if a retraction can come for a row that the operator does not hold: the visits, by their rows' values.
     by_values: [Option<Map<Row, Visits>>; 2],
     /// The latest visit, until it has been compared with the other rows of its key.
-    uncompared: Option<VisitIndex>,
+    pub(super) uncompared: Option<VisitIndex>,
 }
 
 #[derive(Clone, Copy)]
@@ -91,7 +91,6 @@ impl JoinLog {
         let entry = report.entry;
         match report.kind {
             ReportKind::Arrived { input, row, watermark } => {
-                self.compare_latest(inputs);
                 self.arrive(report, input.side(), &reports[row], watermark, tick, inputs);
             }
             ReportKind::Stored(until) => self.update(entry, |visit| visit.until = Some(until)),
@@ -142,13 +141,6 @@ impl JoinLog {
             | ReportKind::CheckpointBegan(_)
             | ReportKind::CheckpointCompleted(_)
             | ReportKind::Restored(_) => {}
-        }
-    }
-
-    /// Compares the latest visit with the other rows of its key. The operator must have finished with its arrival.
-    pub fn compare_latest(&mut self, inputs: &Inputs) {
-        if let Some(index) = self.uncompared.take() {
-            self.meet_partners(index, inputs);
         }
     }
 
@@ -250,13 +242,8 @@ impl JoinLog {
             if !is_settled {
                 self.touched.push(index);
             }
-            match why {
-                Removal::Retracted | Removal::Replaced | Removal::Displaced => visit.ended = visit.ended.or(Some(tick)),
-                Removal::Evicted | Removal::Expired => {
-                    if visit.side == Side::Left && self.is_version(Side::Right) {
-                        self.judge_probe(index);
-                    }
-                }
+            if !matches!(why, Removal::Evicted | Removal::Expired) {
+                visit.ended.get_or_insert(tick);
             }
         }
     }
@@ -298,7 +285,7 @@ impl JoinLog {
 
     /// The visits that a report with this id is about. There are several if equal rows share a state entry.
     #[inline]
-    fn visits_of(&self, entry: EntryId) -> Visits {
+    pub(super) fn visits_of(&self, entry: EntryId) -> Visits {
         match (self.merged.get(&entry), self.entries.get(entry)) {
             (Some(equal), _) => equal.clone(),
             (None, Some(Entry::Visit(index))) => smallvec![*index],

@@ -4,7 +4,7 @@ use super::VisitIndex;
 use super::inputs::Inputs;
 use super::join_log::{JoinLog, Visits};
 use super::visit::{Miss, Visit};
-use joinlab_core::{Api, ProcTime, Side};
+use joinlab_core::{Api, EntryId, ProcTime, Side};
 use joinlab_engine::Removal;
 use joinlab_planner::plan::Strategy;
 use joinlab_planner::scalar::Scope;
@@ -14,12 +14,15 @@ use joinlab_views::Fate;
 const NEIGHBOURS: usize = 16;
 
 impl JoinLog {
-    /// Files a new visit under its key, and compares it with the other side's.
-    pub(super) fn meet_partners(&mut self, index: VisitIndex, inputs: &Inputs) {
+    /// Files the latest visit under its key, and compares it with the other side's visits of that key. The operator must
+    /// have finished with its arrival.
+    pub(super) fn compare_latest(&mut self, inputs: &Inputs) {
+        let Some(index) = self.uncompared.take() else { return };
         let Visit { side, time, null_key, .. } = self[index];
         if null_key {
             return;
         }
+        // The middle of the times that a partner may have.
         let target = match &self.join.strategy {
             Strategy::Interval(it) => time + (it.reach(side) - it.reach(side.other())) / 2,
             _ => time,
@@ -37,7 +40,7 @@ impl JoinLog {
             if !self.is_version(Side::Right) {
                 self.compare(other, index, inputs);
             } else if side == Side::Right && self[other].left.is_some() {
-                self.judge_probe(other);
+                self.compare_probe(other);
             }
         }
     }
@@ -54,7 +57,7 @@ impl JoinLog {
         }
     }
 
-    /// What came between two rows that made no pair, as each of them saw it. `None` if they may yet make one.
+    /// Why two rows made no pair, for each of them. `None` if they may yet make one.
     pub fn misses(&self, first: VisitIndex, second: VisitIndex, inputs: &Inputs) -> Option<[Miss; 2]> {
         let (earlier, later) = (&self[first], &self[second]);
         let [left, right] = earlier.side.arrange(earlier, later);
@@ -82,8 +85,20 @@ impl JoinLog {
         Some([Miss { fate: fates[0], distance, partner: second }, Miss { fate: fates[1], distance, partner: first }])
     }
 
+    /// A temporal join decides on a probe only when the probe leaves its state.
+    pub(super) fn compare_removed(&mut self, entry: EntryId) {
+        if !self.is_version(Side::Right) {
+            return;
+        }
+        for index in self.visits_of(entry) {
+            if self[index].side == Side::Left {
+                self.compare_probe(index);
+            }
+        }
+    }
+
     /// Compares a probe that left a temporal join unmatched with the version that it should have had.
-    pub(super) fn judge_probe(&mut self, index: VisitIndex) {
+    fn compare_probe(&mut self, index: VisitIndex) {
         let probe = &self[index];
         let Some(sides) = self.keys.get(&probe.row.key(&self.join.keys[Side::Left])) else { return };
         let versions = &sides[Side::Right];

@@ -1,8 +1,9 @@
 //! One recorded pass over a run, to be read as of any moment.
 //!
-//! The engine's reports become *visits* of rows to joins ([`join_log`]). Each visit is compared with the other rows of
-//! its key ([`miss`]), and the best of an input row's visits is its fate ([`fates`]). Every change of fate is kept
-//! ([`history`]), so a [`View`] answers for any cursor without running anything again.
+//! A join's reports become *visits* of rows to it ([`join_log`]), and other operators' reports become notes on the input
+//! rows ([`operator_log`]). Each visit is compared with the other rows of its key ([`miss`]), and the best of an input
+//! row's visits is its fate ([`fates`]). Every change of fate is kept ([`history`]), so a [`View`] answers for any cursor
+//! without running anything again.
 
 mod changelog;
 mod entry_table;
@@ -23,8 +24,8 @@ use smallvec::SmallVec;
 
 pub use changelog::Output;
 pub(super) use fates::Fates;
-pub(super) use history::Verdict;
 pub use history::{Breakdown, MatchRate};
+pub(super) use history::{Rating, Verdict};
 pub use inputs::Input;
 pub(super) use inputs::{Note, Passage};
 pub use sample::{MAX_ROWS, Sample};
@@ -36,7 +37,7 @@ use super::shape::{subject, subject_tables};
 use changelog::Changelog;
 use inputs::Inputs;
 use joinlab_core::{Arg, Event, Message, Moment, ProcTime, Row, RowId, TableId, msg};
-use joinlab_engine::{DropReason, Removal, Report, ReportKind, Reports};
+use joinlab_engine::{DropReason, Engine, Removal, Report, ReportKind, Reports};
 use joinlab_planner::plan::{Expr, NodeId, Plan, Strategy};
 use joinlab_planner::scalar::Scope;
 use joinlab_scenario::run::{Run, Step};
@@ -49,6 +50,7 @@ use unsettled::{SavedStep, Unsettled};
 const MAX_ENTRIES: usize = 2_000_000;
 /// The memory that their rows may take. Only very wide rows reach it first.
 const MAX_BYTES: u64 = 400 << 20;
+/// The coarsest sample follows one key in this many.
 const COARSEST: u32 = 1 << 20;
 
 /// An input row's place in order of arrival, among those that the ledger follows.
@@ -60,7 +62,7 @@ pub(super) type Tick = u32;
 pub struct Ledger {
     plan: Rc<Plan>,
     sampler: Sampler,
-    /// By table.
+    /// By table: whether the job reads it.
     read: Vec<bool>,
     pub(super) inputs: Inputs,
     pub(super) joins: Vec<Fates>,
@@ -124,21 +126,22 @@ impl Ledger {
         }
         self.on_cluster = step.engine.is_on_cluster();
         if !step.engine.may_restart() {
-            return self.enter(step, step.engine.now());
+            return self.record_certain(step, step.engine.now());
         }
         let mut certain = self.unsettled.add(step);
         if step.is_last || self.unsettled.is_full() {
             certain.extend(self.unsettled.take_all());
         }
         for SavedStep { moment, now, event, output, sinks, reports } in certain {
-            self.enter(
+            self.record_certain(
                 &Step { moment, event: event.as_ref(), output: &output, sinks: &sinks, reports: &reports, ..*step },
                 now,
             );
         }
     }
 
-    fn enter(&mut self, step: &Step, now: ProcTime) {
+    /// Records a step that no restart can undo. `now` is the clock at its end.
+    fn record_certain(&mut self, step: &Step, now: ProcTime) {
         let last = step.moment == Moment::END;
         let events_before = if last { step.moment.events } else { self.reached.events };
         let visits_before: SmallVec<[_; 8]> = self.joins.iter().map(|join| join.log.visits.len()).collect();
@@ -154,10 +157,10 @@ impl Ledger {
         for report in reports {
             self.read(report, step);
         }
-        for row in step.output {
-            // On a cluster, the row that is being written has seldom got to the sink yet.
+        for (row, sink) in step.output.iter().zip(step.sinks) {
+            // On a cluster the step's own event has seldom reached the sink yet, so the cause is the row's latest origin.
             let cause = if self.on_cluster { self.inputs.origins(row).into_iter().max() } else { cause };
-            self.emit(row, cause, step.moment);
+            self.add_output(*sink, row, cause, step.moment);
         }
         if last {
             self.ended = true;
@@ -165,21 +168,31 @@ impl Ledger {
             self.touched.extend(rows.filter(|row| self.joins.iter().any(|join| join.may_wait(*row))));
         }
         self.judge();
-        for (join, first) in self.joins.iter_mut().zip(visits_before).filter(|_| !self.on_cluster) {
-            let timed = !matches!(join.log.join.strategy, Strategy::Regular(_) | Strategy::Lookup(_));
-            let behind = join.log.visits[first..].iter_mut().filter(|visit| timed && visit.time <= visit.watermark.0);
-            behind.for_each(|visit| visit.holder = Holder::sole(step.engine, join.log.node, visit.watermark));
+        if !self.on_cluster {
+            self.note_watermark_holders(step.engine, &visits_before);
         }
     }
 
-    fn emit(&mut self, row: &Row, cause: Option<RowIndex>, step: Moment) {
+    /// For each new visit that came behind the watermark, notes the table that had set it. `first_new` is by join.
+    fn note_watermark_holders(&mut self, engine: &Engine, first_new: &[usize]) {
+        for (join, first) in self.joins.iter_mut().zip(first_new) {
+            if matches!(join.log.join.strategy, Strategy::Regular(_) | Strategy::Lookup(_)) {
+                continue;
+            }
+            for visit in join.log.visits[*first..].iter_mut().filter(|visit| visit.time <= visit.watermark.0) {
+                visit.holder = Holder::sole(engine, join.log.node, visit.watermark);
+            }
+        }
+    }
+
+    fn add_output(&mut self, sink: NodeId, row: &Row, cause: Option<RowIndex>, step: Moment) {
         if self.follows(row) {
             if !row.kind.adds() {
                 self.mark(Landmark::Retraction, step);
             }
             let tick = self.tick();
             self.bytes += row.footprint();
-            self.changelog.add(row.clone(), cause, tick);
+            self.changelog.add(sink, row.clone(), cause, tick);
         }
     }
 
@@ -208,7 +221,7 @@ impl Ledger {
             _ => None,
         };
         let landmark = if let Some(join) = self.joins.iter_mut().find(|join| join.log.node == report.node) {
-            join.log.read(report, step.reports, tick, &self.inputs);
+            join.read(report, step.reports, tick, &self.inputs);
             landmark.filter(|_| join.log.follows(report.entry))
         } else {
             self.read_operator(report, step.reports, tick);
@@ -233,7 +246,9 @@ impl Ledger {
     }
 
     fn judge(&mut self) {
-        self.joins.iter_mut().for_each(|join| join.collect_touched(&self.inputs, &mut self.touched));
+        for join in &mut self.joins {
+            join.collect_touched(&self.inputs, &mut self.touched);
+        }
         if self.touched.is_empty() {
             return;
         }
@@ -287,7 +302,7 @@ impl Ledger {
     pub(crate) fn coarser(&self, progress: f64) -> Option<Sample> {
         let sample = self.sample();
         let factor = ((1.0 / progress).ceil() as u32).clamp(2, 16).next_power_of_two();
-        // No sample makes fewer reports wait for a checkpoint.
+        // Reports that wait for a checkpoint are of all rows, so a coarser sample would not make them fewer.
         (self.is_full() && !self.unsettled.is_full() && sample.one_in < COARSEST).then(|| sample.coarser(factor))
     }
 

@@ -112,7 +112,7 @@ impl<'a> View<'a> {
         rows
     }
 
-    /// What has reached the sink.
+    /// What has reached the sinks.
     pub fn changelog(&self) -> &'a [Output] {
         let outputs = &self.ledger.changelog.outputs;
         &outputs[..outputs.partition_point(|output| output.tick < self.end)]
@@ -128,10 +128,15 @@ impl<'a> View<'a> {
         output.cancelled_by.filter(|place| self.ledger.changelog.outputs[*place as usize].tick < self.end)
     }
 
-    /// The table that the changelog folds into: the rows that stand, with their places in the changelog.
+    /// What the changelog folds into: the rows that stand in any sink, with their places in the changelog.
     pub fn result(&self) -> impl Iterator<Item = (u32, &'a Output)> + 'a {
         let view = *self;
         (0..).zip(self.changelog()).filter(move |(_, it)| it.row.kind.adds() && view.cancelled_by(it).is_none())
+    }
+
+    /// The rows that stand in one sink.
+    pub fn result_of(&self, sink: NodeId) -> impl Iterator<Item = (u32, &'a Output)> + 'a {
+        self.result().filter(move |(_, output)| output.sink == sink)
     }
 
     pub fn next(&self, landmark: Landmark) -> Option<Moment> {

@@ -56,7 +56,7 @@ pub struct Link {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Miss {
     pub fate: Fate,
-    /// How far outside the bounds or the window. Of two misses, the nearer is the one to tell.
+    /// How far outside the bounds or the window. Of two misses, a story names the nearer.
     pub distance: u64,
     pub partner: VisitIndex,
 }
@@ -78,8 +78,9 @@ impl Visit {
     /// Its fate at a join of two streams. Nothing waits once the streams have `ended`.
     pub fn fate_in_state(&self, ended: bool) -> Fate {
         let missed = self.miss.map(|miss| miss.fate);
-        // A row with a deadline may yet find a better partner. One without would otherwise never be judged.
-        let open = match missed {
+        // After a near miss, a row that has a deadline waits for a better partner. A row without a deadline would wait for
+        // ever, so the near miss is its fate.
+        let may_still_match = match missed {
             Some(Fate::OutOfBounds | Fate::OtherWindow | Fate::FailedCondition) => {
                 matches!(self.until, Some(Until::Watermark(_) | Until::Clock(_)))
             }
@@ -89,7 +90,7 @@ impl Visit {
             _ if self.partners > 0 => Fate::Matched,
             _ if self.dropped => Fate::Late,
             _ if self.null_key => Fate::NullKey,
-            _ if open && self.is_held() && !ended => Fate::Waiting,
+            _ if may_still_match && self.is_held() && !ended => Fate::Waiting,
             Some(fate) => fate,
             None if self.late => Fate::Late,
             None => Fate::NoPartner,

@@ -23,12 +23,12 @@ pub struct Story {
     pub headline: Message,
     /// The row that it matched or missed there.
     pub partner: Option<RowIndex>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<StoryStep>,
     pub remedy: Option<Remedy>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct StoryStep {
     /// `None` for how things stand now.
     pub at: Option<ProcTime>,
     pub text: Message,
@@ -39,7 +39,7 @@ pub struct Step {
     arrival: ProcTime,
 }
 
-impl Step {
+impl StoryStep {
     /// When it happened, counting days from the row's arrival.
     pub fn time(&self) -> Message {
         self.at.map_or_else(|| msg!("step-now"), |at| dated(at.0, self.arrival.0))
@@ -58,21 +58,32 @@ impl Story {
             fate: main.map(|case| case.verdict.fate),
             headline: main.map_or_else(|| msg!("story-no-join", row = name(view, row)), Case::sentence),
             partner: main.and_then(Case::partner_row),
-            steps: steps::tell(view, row, &cases),
+            steps: steps::list(view, row, &cases),
             remedy: main.and_then(Remedy::find),
         })
     }
 }
 
+/// How much a reader needs to know of a row's fate at one join. The most urgent comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Concern {
+    Lost,
+    Unmatched,
+    /// An operator before the join holds it or dropped it.
+    StoppedOnTheWay,
+    Joined,
+    /// An earlier join did not pass it on, and that join's fate says more.
+    NotReached,
+}
+
 impl Case<'_> {
-    /// Least for what a reader most needs to know.
-    pub(super) fn concern(&self) -> u8 {
+    pub(super) fn concern(&self) -> Concern {
         match (self.verdict.fate.outcome(), self.verdict.visit) {
-            (Outcome::Lost, Some(_)) => 0,
-            (Outcome::Waiting | Outcome::Unjoined, Some(_)) => 1,
-            _ if self.verdict.fate == Fate::NotReached => 4,
-            (_, None) => 2,
-            (Outcome::Joined, Some(_)) => 3,
+            (Outcome::Lost, Some(_)) => Concern::Lost,
+            (Outcome::Waiting | Outcome::Unjoined, Some(_)) => Concern::Unmatched,
+            (Outcome::Joined, Some(_)) => Concern::Joined,
+            (_, None) if self.verdict.fate == Fate::NotReached => Concern::NotReached,
+            (_, None) => Concern::StoppedOnTheWay,
         }
     }
 }

@@ -1,34 +1,43 @@
 //! What happened to a row at each operator, in order.
 
-use super::{Case, Step, dated, join_name, name};
+use super::{Case, StoryStep, dated, join_name, name};
 use crate::ledger::{Note, Passage, RowIndex, Tick, View, Visit};
 use joinlab_core::{Arg, Message, msg};
 use joinlab_engine::{Removal, Until};
 use joinlab_planner::plan::NodeId;
 
-/// A story tells of this many of a row's visits to a join, and this many partners of each.
-const TOLD: usize = 3;
+/// A story lists this many of a row's visits to a join, and this many partners of each.
+const MAX_LISTED: usize = 3;
 
-/// A step, and where it belongs: by time, and within one moment from the sources to the sink.
-struct Told(Tick, NodeId, Message, Option<RowIndex>);
+/// Steps are ordered by time, and within one moment from the sources to the sink.
+struct PastStep {
+    tick: Tick,
+    node: NodeId,
+    text: Message,
+    other: Option<RowIndex>,
+}
 
-pub fn tell(view: View, row: RowIndex, cases: &[Case]) -> Vec<Step> {
+pub fn list(view: View, row: RowIndex, cases: &[Case]) -> Vec<StoryStep> {
     let input = &view.ledger.inputs[row];
     let arrived = match input.time {
         Some(time) => msg!("step-arrived-timed", partition = input.partition, time = dated(time.0, input.arrival.0)),
         None => msg!("step-arrived"),
     };
-    let mut told = vec![Told(input.tick, 0, arrived, None)];
-    told.extend(input.notes.iter().map(|note| Told(note.tick, note.node, passage(view, row, note), None)));
-    for case in cases {
-        let visits = case.fates.visits_of(row).iter().take(TOLD);
-        visits.for_each(|visit| stay(case, &case.fates.log[*visit], &mut told));
+    let mut past = vec![PastStep { tick: input.tick, node: 0, text: arrived, other: None }];
+    for note in &input.notes {
+        past.push(PastStep { tick: note.tick, node: note.node, text: describe_note(view, row, note), other: None });
     }
-    told.sort_by_key(|Told(tick, node, ..)| (*tick, *node));
-    let past = told.into_iter().filter_map(|Told(tick, _, text, other)| {
-        Some(Step { at: Some(view.when(tick)?), text, fate: None, other, arrival: input.arrival })
+    for case in cases {
+        for visit in case.fates.visits_of(row).iter().take(MAX_LISTED) {
+            describe_visit(case, &case.fates.log[*visit], &mut past);
+        }
+    }
+    past.sort_by_key(|step| (step.tick, step.node));
+    let past = past.into_iter().filter_map(|PastStep { tick, text, other, .. }| {
+        Some(StoryStep { at: Some(view.when(tick)?), text, fate: None, other, arrival: input.arrival })
     });
-    let verdicts = cases.iter().filter(|_| cases.len() > 1).map(|case| Step {
+    // With one join, the headline already gives the fate.
+    let verdicts = cases.iter().filter(|_| cases.len() > 1).map(|case| StoryStep {
         at: None,
         text: case.sentence(),
         fate: Some(case.verdict.fate),
@@ -40,9 +49,13 @@ pub fn tell(view: View, row: RowIndex, cases: &[Case]) -> Vec<Step> {
     steps
 }
 
-fn stay(case: &Case, visit: &Visit, told: &mut Vec<Told>) {
+fn describe_visit(case: &Case, visit: &Visit, steps: &mut Vec<PastStep>) {
     let (log, join) = (&case.fates.log, || join_name(case.fates));
-    let mut say = |tick: Option<Tick>, text, other| told.extend(tick.map(|tick| Told(tick, log.node, text, other)));
+    let mut say = |tick: Option<Tick>, text, other| {
+        if let Some(tick) = tick {
+            steps.push(PastStep { tick, node: log.node, text, other });
+        }
+    };
     let arrival = case.view.ledger.inputs[case.row].arrival.0;
     let stored = match visit.until {
         _ if log.join.lookup().is_some() => msg!("step-looked-up", other = &log.join.written.names[1]),
@@ -58,12 +71,12 @@ fn stay(case: &Case, visit: &Visit, told: &mut Vec<Told>) {
     say(late, msg!("datastream-step-side-output"), None);
     say(visit.unpadded, msg!("step-unpadded"), None);
     let links = visit.links.iter().map(|place| log.links[*place as usize]).take_while(|it| it.made < case.view.end);
-    for link in links.clone().take(TOLD) {
+    for link in links.clone().take(MAX_LISTED) {
         let Some(partner) = link.rows[visit.side.other()] else { continue };
         say(Some(link.made), msg!("step-matched", partner = name(case.view, partner)), Some(partner));
         say(link.broken, msg!("step-unmatched", partner = name(case.view, partner)), Some(partner));
     }
-    let more = links.skip(TOLD);
+    let more = links.skip(MAX_LISTED);
     say(more.clone().last().map(|link| link.made), msg!("step-matched-more", count = more.count()), None);
     match visit.left {
         Some((tick, Removal::Evicted)) => say(Some(tick), msg!("step-evicted", join = join()), None),
@@ -79,7 +92,7 @@ fn stay(case: &Case, visit: &Visit, told: &mut Vec<Told>) {
     }
 }
 
-fn passage(view: View, row: RowIndex, note: &Note) -> Message {
+fn describe_note(view: View, row: RowIndex, note: &Note) -> Message {
     let operator = view.ledger.plan().nodes[note.node].op.name();
     match note.passage {
         Passage::Filtered => msg!("step-filtered", condition = filter_at(view, note.node)),

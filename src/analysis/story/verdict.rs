@@ -79,7 +79,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// What having no partner has meant for the row.
+    /// What became of the row without a partner: it was padded, kept by an anti join, or left out.
     pub(super) fn outcome(&self, visit: &Visit) -> Message {
         let (row, happened) = (name(self.view, self.row), |tick: Option<_>| tick.is_some_and(|it| it < self.view.end));
         match (self.fates.log.join.kind, visit.side) {

@@ -1,6 +1,6 @@
 //! What a row needs of a join if it is to meet its partners, whatever the join's present settings.
 
-use crate::ledger::{Fates, Visit};
+use crate::ledger::{Fates, Rating, Visit};
 use crate::shape::subject;
 use crate::{RowIndex, View};
 use joinlab_core::{Millis, Side};
@@ -32,7 +32,11 @@ pub type Waits = [Option<Wait>; 2];
 /// In a regular join, the batch answer has every pair. So an order that expires before its last parcel is lost too,
 /// although it met the first.
 pub fn is_kept(view: View, join: &Fates, row: RowIndex) -> Option<bool> {
-    let matched = join.history.current(row)?.rated?;
+    let matched = match join.history.current(row)?.rating {
+        Rating::Matched => true,
+        Rating::Missed => false,
+        Rating::NotCounted => return None,
+    };
     let expires = matches!(&join.log.join.strategy, Strategy::Regular(it) if it.ttl != [None, None]);
     Some(matched && !(expires && waits(view, join, row).iter().flatten().any(|wait| wait.missed)))
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use ethnum::I256;
 
-use super::data_views::{Arrivals, Extreme, Lease, Seen};
+use super::data_views::{Arrivals, Extreme, Seen, TtlClock};
 use crate::state::Held;
 use joinlab_core::{DataType, Decimal, Row, RowKind, Value};
 use joinlab_planner::plan::{Aggregate, AggregateCall, AggregateFunction};
@@ -45,17 +45,17 @@ impl Group {
         Self { result: row.clone(), size: 0, accumulators: aggregate.calls.iter().map(Accumulator::new).collect() }
     }
 
-    pub fn take(&mut self, aggregate: &Aggregate, row: &Row, lease: Lease) {
+    pub fn accumulate(&mut self, aggregate: &Aggregate, row: &Row, ttl: TtlClock) {
         let sign = if row.kind.adds() { 1 } else { -1 };
         self.size += sign;
         for (accumulator, call) in self.accumulators.iter_mut().zip(&aggregate.calls) {
             let passes = call.filter.is_none_or(|filter| row[filter] == Value::Bool(true));
             if passes && call.args.iter().all(|arg| !row[*arg].is_null()) {
-                accumulator.take(
+                accumulator.accumulate(
                     call,
                     if call.args.is_empty() { Value::Null } else { row.key(&call.args) },
                     sign,
-                    lease,
+                    ttl,
                 );
             }
         }
@@ -86,8 +86,8 @@ impl Accumulator {
         Self { count: 0, state, seen: call.distinct.then(Box::default) }
     }
 
-    fn take(&mut self, call: &AggregateCall, value: Value, sign: i64, lease: Lease) {
-        if self.seen.as_mut().is_some_and(|seen| !seen.take(&value, sign, call.retracts, lease)) {
+    fn accumulate(&mut self, call: &AggregateCall, value: Value, sign: i64, ttl: TtlClock) {
+        if self.seen.as_mut().is_some_and(|seen| !seen.accumulate(&value, sign, call.retracts, ttl)) {
             return;
         }
         self.count += sign;
@@ -95,7 +95,8 @@ impl Accumulator {
             State::Count => {}
             State::Exact(sum, scale) => {
                 let Some(decimal) = value.as_decimal() else { return };
-                (*sum, *scale) = (*sum + I256::new(decimal.unscaled) * i128::from(sign), decimal.scale);
+                *sum += I256::new(decimal.unscaled) * i128::from(sign);
+                *scale = decimal.scale;
             }
             State::Approximate(sum) => {
                 *sum += value.as_f64().unwrap_or(0.0) * sign as f64;
@@ -115,9 +116,11 @@ impl Accumulator {
             }
             State::Extreme(extreme) => {
                 let better = if call.function == AggregateFunction::Min { Ordering::Less } else { Ordering::Greater };
-                extreme.take(value, sign, better, lease);
+                extreme.accumulate(value, sign, better, ttl);
             }
-            State::Arrivals(values) => values.take(value, sign, call.function == AggregateFunction::FirstValue, lease),
+            State::Arrivals(values) => {
+                values.accumulate(value, sign, call.function == AggregateFunction::FirstValue, ttl)
+            }
         }
     }
 

@@ -53,18 +53,18 @@ impl Operator for NotNullEnforcer {
 
 /// A `Calc` that only drops times from the end of a row, as before a join that does not read them, copies nothing.
 pub fn build(calc: &Calc, input: &Node) -> Box<dyn Operator> {
-    let is_start = |picks: &Vec<usize>| calc.filter.is_none() && picks.iter().copied().eq(0..picks.len());
-    let rest = calc.picks().filter(is_start).map(|picks| &input.columns[picks.len()..]);
+    let is_prefix = |picks: &Vec<usize>| calc.filter.is_none() && picks.iter().copied().eq(0..picks.len());
+    let rest = calc.picks().filter(is_prefix).map(|picks| &input.columns[picks.len()..]);
     match rest.filter(|rest| rest.len() <= 2 && rest.iter().all(|column| column.ty.is_timestamp())) {
-        Some(rest) => Box::new(Shorten(rest.len() as u16)),
+        Some(rest) => Box::new(DropLastColumns(rest.len() as u16)),
         None => Box::new(CalcOperator::new(calc)),
     }
 }
 
 #[derive(Clone)]
-struct Shorten(u16);
+struct DropLastColumns(u16);
 
-impl Operator for Shorten {
+impl Operator for DropLastColumns {
     fn row(&mut self, _: InputId, _: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         context.emit(row.without_last(self.0));
         Ok(())

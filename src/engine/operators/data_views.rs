@@ -10,16 +10,16 @@ use joinlab_core::{Map, Millis, ProcTime, Value};
 
 /// The clock, and when an entry that is written now expires.
 #[derive(Clone, Copy)]
-pub struct Lease {
+pub struct TtlClock {
     now: ProcTime,
     until: ProcTime,
 }
 
-impl Lease {
-    pub const FOR_EVER: Self = Self { now: ProcTime(0), until: ProcTime(i64::MAX) };
+impl TtlClock {
+    pub const NO_TTL: Self = Self { now: ProcTime(0), until: ProcTime(i64::MAX) };
 
     pub fn new(now: ProcTime, ttl: Option<Millis>) -> Self {
-        ttl.map_or(Self::FOR_EVER, |ttl| Self { now, until: now + ttl })
+        ttl.map_or(Self::NO_TTL, |ttl| Self { now, until: now + ttl })
     }
 
     fn count(self, entry: Option<&Counted>) -> i64 {
@@ -35,12 +35,12 @@ pub struct Seen(Map<Value, Counted>);
 
 impl Seen {
     /// Returns whether the value has entered or left the set. Over inserts alone, a repeat writes nothing.
-    pub fn take(&mut self, value: &Value, sign: i64, retracts: bool, lease: Lease) -> bool {
-        let times = lease.count(self.0.get(value)) + sign;
+    pub fn accumulate(&mut self, value: &Value, sign: i64, retracts: bool, ttl: TtlClock) -> bool {
+        let times = ttl.count(self.0.get(value)) + sign;
         if times == 0 {
             self.0.remove(value);
         } else if retracts || times == 1 {
-            self.0.insert(value.clone(), (times, lease.until));
+            self.0.insert(value.clone(), (times, ttl.until));
         }
         times == i64::from(sign > 0)
     }
@@ -57,31 +57,31 @@ pub struct Extreme {
 
 impl Extreme {
     /// `better` is how a value compares with one that it beats.
-    pub fn take(&mut self, value: Value, sign: i64, better: Ordering, lease: Lease) {
+    pub fn accumulate(&mut self, value: Value, sign: i64, better: Ordering, ttl: TtlClock) {
         let value = Ordered(value);
         let to_best = value.cmp(&Ordered(self.best.clone()));
         if sign > 0 && (self.size == 0 || to_best == better) {
             self.best = value.0.clone();
         }
-        let count = lease.count(self.counts.get(&value)) + sign;
+        let count = ttl.count(self.counts.get(&value)) + sign;
         match count {
             0 => self.counts.remove(&value),
-            _ => self.counts.insert(value, (count, lease.until)),
+            _ => self.counts.insert(value, (count, ttl.until)),
         };
         if count == i64::from(sign > 0) {
             self.size += sign;
         }
         if sign < 0 && count == 0 && to_best.is_eq() {
-            self.find_best(better, lease);
+            self.find_best(better, ttl);
         }
         if self.size == 0 {
             self.best = Value::Null;
         }
     }
 
-    fn find_best(&mut self, better: Ordering, lease: Lease) {
+    fn find_best(&mut self, better: Ordering, ttl: TtlClock) {
         while let Some(entry) = if better.is_lt() { self.counts.first_entry() } else { self.counts.last_entry() } {
-            if entry.get().1 > lease.now {
+            if entry.get().1 > ttl.now {
                 self.best = entry.key().0.clone();
                 return;
             }
@@ -101,22 +101,22 @@ pub struct Arrivals {
 }
 
 impl Arrivals {
-    pub fn take(&mut self, value: Value, sign: i64, first: bool, lease: Lease) {
+    pub fn accumulate(&mut self, value: Value, sign: i64, first: bool, ttl: TtlClock) {
         let entry = self.seen.0.get(&value);
-        let is_known = lease.count(entry) > 0;
+        let is_known = ttl.count(entry) > 0;
         if entry.is_some() && !is_known {
             self.values.retain(|(other, _)| *other != value);
         }
         if sign > 0 || is_known {
-            self.seen.take(&value, sign, true, lease);
+            self.seen.accumulate(&value, sign, true, ttl);
         }
         if sign > 0 {
             if !first || self.best.is_null() {
                 self.best = value.clone();
             }
-            return self.values.push_back((value, lease.until));
+            return self.values.push_back((value, ttl.until));
         }
-        let is_live = |(_, until): &&(Value, ProcTime)| *until > lease.now;
+        let is_live = |(_, until): &&(Value, ProcTime)| *until > ttl.now;
         let taken = self.values.iter().position(|(other, _)| *other == value).and_then(|at| self.values.remove(at));
         if taken.as_ref().filter(is_live).is_some() && value == self.best {
             let mut live = self.values.iter().filter(is_live).map(|(value, _)| value.clone());

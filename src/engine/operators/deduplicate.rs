@@ -115,7 +115,9 @@ impl Operator for FirstOnWatermark {
     }
 
     fn state(&self, _: &TimeZone, visit: &mut Visit) {
-        self.waiting.iter().for_each(|(key, row)| visit(InputId::FIRST, key, row, 1, Until::Watermark(self.time(row))));
+        for (key, row) in &self.waiting {
+            visit(InputId::FIRST, key, row, 1, Until::Watermark(self.time(row)));
+        }
         self.emitted.visit(visit);
     }
 }

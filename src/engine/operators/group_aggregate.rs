@@ -5,7 +5,7 @@ use std::rc::Rc;
 use jiff::tz::TimeZone;
 
 use super::accumulator::Group;
-use super::data_views::Lease;
+use super::data_views::TtlClock;
 use super::{Operator, Upserts};
 use crate::context::Context;
 use crate::element::InputId;
@@ -46,7 +46,7 @@ impl Operator for GroupAggregate {
         context.report(row.entry, ReportKind::Aggregated);
         let (group, until) = self.groups.write(&key, || Group::new(&self.aggregate, &row), context);
         let old = (group.size > 0).then(|| group.result.clone());
-        group.take(&self.aggregate, &row, Lease::new(context.now(), self.aggregate.ttl));
+        group.accumulate(&self.aggregate, &row, TtlClock::new(context.now(), self.aggregate.ttl));
         if let Some(old) = &old {
             context.removed(input, old, Removal::Replaced);
         }

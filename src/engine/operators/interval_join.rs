@@ -31,7 +31,8 @@ pub struct IntervalJoin {
 struct Rules {
     pairs: Pairs,
     interval: Rc<Interval>,
-    /// Whether another interval join follows. It sets a key's timer by the first row that it gets, so order shows.
+    /// Whether another interval join follows. It sets a key's timer by the first row that it gets, so the order of this
+    /// join's output changes its result.
     is_cascaded: bool,
 }
 
@@ -130,14 +131,17 @@ impl Operator for IntervalJoin {
             }
             self.expired_through[side] = self.rules.expired_through(side, context);
             self.rules.evict(side, cache, self.expired_through[side], context);
-            // Flink takes a survivor at or before 1970 for none, and clears the cache without padding.
+            // If the earliest remaining row is from 1970 or before, Flink reads that as "no rows", and clears the cache
+            // without padding.
             let earliest = cache.rows.first().map(|cached| cached.time).filter(|time| *time > 0);
             cache.timer = earliest.map(|time| self.rules.clean_up(side, time));
             match cache.timer {
                 Some(next) => context.set_timer(next, key.clone()),
                 None => {
                     cache.release_timer(side, context);
-                    cache.rows.drain(..).for_each(|cached| context.removed(side, &cached.row, Removal::Evicted));
+                    for cached in cache.rows.drain(..) {
+                        context.removed(side, &cached.row, Removal::Evicted);
+                    }
                 }
             }
         }
@@ -213,7 +217,7 @@ impl Rules {
         let end = partners.partition_point(|partner| partner.time <= latest);
         let mut matched = false;
         let partners = &mut partners[start..end];
-        self.shuffle(partners);
+        self.order_like_flink(partners);
         for partner in &mut *partners {
             let rows = side.arrange(row, &partner.row);
             if self.pairs.meet(rows, context)? {
@@ -230,7 +234,7 @@ impl Rules {
 
     /// Puts rows in the order of Flink's heap state, a Java `HashMap` of times, as it is with up to twelve of them.
     #[inline]
-    fn shuffle(&self, rows: &mut [Cached]) {
+    fn order_like_flink(&self, rows: &mut [Cached]) {
         if self.is_cascaded {
             rows.sort_by_key(|cached| java_bucket(cached.time as u64));
         }
@@ -242,7 +246,7 @@ impl Rules {
         if expired == cache.rows.len() {
             cache.release_timer(side, context);
         }
-        self.shuffle(&mut cache.rows[..expired]);
+        self.order_like_flink(&mut cache.rows[..expired]);
         for cached in cache.rows.drain(..expired) {
             context.removed(side, &cached.row, Removal::Evicted);
             if !cached.matched {

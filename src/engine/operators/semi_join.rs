@@ -56,7 +56,9 @@ impl Operator for SemiJoin {
                             (true, true) => RowKind::Delete,
                             (true, false) => RowKind::Insert,
                         };
-                        (0..partner.copies).for_each(|_| context.emit(partner.row.with_kind(kind)));
+                        for _ in 0..partner.copies {
+                            context.emit(partner.row.with_kind(kind));
+                        }
                     }
                     slot.count_partner(other, at, if adds { 1 } else { -1 }, context);
                 }

@@ -144,7 +144,9 @@ impl Operator for Compactor {
     fn state(&self, _: &TimeZone, visit: &mut Visit) {
         self.current.visit(visit);
         for (key, buffer) in &self.buffers {
-            buffer.iter().for_each(|row| visit(InputId::FIRST, key, row, 1, Until::Forever));
+            for row in buffer.iter() {
+                visit(InputId::FIRST, key, row, 1, Until::Forever);
+            }
         }
     }
 }

@@ -41,7 +41,7 @@ impl TemporalJoin {
 }
 
 impl History {
-    fn wake_by(&mut self, time: EventTime, key: &Value, context: &mut Context) {
+    fn set_timer_by(&mut self, time: EventTime, key: &Value, context: &mut Context) {
         if self.timer.is_none_or(|timer| time < timer) {
             self.timer = Some(time);
             context.set_timer(Timer::Event(time), key.clone());
@@ -73,7 +73,7 @@ impl Operator for TemporalJoin {
         if let Some(deleted) = history.timer.filter(|timer| time < *timer) {
             self.forgotten.remove(&(key.clone(), deleted));
         }
-        history.wake_by(time, &key, context);
+        history.set_timer_by(time, &key, context);
         history.keep_alive(self.ttl, &key, context);
         if side == Side::Left {
             if !row.kind.adds() {
@@ -115,9 +115,11 @@ impl Operator for TemporalJoin {
         {
             context.removed(Side::Right, &superseded, Removal::Evicted);
         }
-        self.forgotten.extend(history.timer.take().filter(|other| *other != time).map(|other| (key.clone(), other)));
+        if let Some(other) = history.timer.take().filter(|other| *other != time) {
+            self.forgotten.insert((key.clone(), other));
+        }
         if let Some(next) = history.probes.iter().map(time_of).min() {
-            history.wake_by(next, &key, context);
+            history.set_timer_by(next, &key, context);
         }
         if history.probes.is_empty() && history.versions.is_empty() {
             self.keys.swap_remove(&key);
@@ -131,9 +133,15 @@ impl Operator for TemporalJoin {
         if self.keys.get(&key).is_some_and(|history| history.wipe == Some(context.now()))
             && let Some(history) = self.keys.swap_remove(&key)
         {
-            self.forgotten.extend(history.timer.map(|timer| (key, timer)));
-            history.probes.iter().for_each(|probe| context.removed(Side::Left, probe, Removal::Expired));
-            history.versions.values().for_each(|version| context.removed(Side::Right, version, Removal::Expired));
+            if let Some(timer) = history.timer {
+                self.forgotten.insert((key, timer));
+            }
+            for probe in &history.probes {
+                context.removed(Side::Left, probe, Removal::Expired);
+            }
+            for version in history.versions.values() {
+                context.removed(Side::Right, version, Removal::Expired);
+            }
         }
     }
 
@@ -148,10 +156,9 @@ impl Operator for TemporalJoin {
                     Until::Watermark(EventTime(millis(probe, self.times[Side::Left]))),
                 );
             }
-            history
-                .versions
-                .iter()
-                .for_each(|(time, row)| visit(Side::Right.into(), key, row, 1, history.end_of(*time)));
+            for (time, row) in &history.versions {
+                visit(Side::Right.into(), key, row, 1, history.end_of(*time));
+            }
         }
     }
 }

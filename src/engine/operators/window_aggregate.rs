@@ -8,7 +8,7 @@ use indexmap::map::Entry;
 use jiff::tz::TimeZone;
 
 use super::accumulator::Group;
-use super::data_views::Lease;
+use super::data_views::TtlClock;
 use super::{Operator, millis};
 use crate::context::{Context, Timer};
 use crate::element::InputId;
@@ -39,7 +39,7 @@ impl WindowAggregate {
             context.removed(InputId::FIRST, &group.get().result, Removal::Replaced);
         }
         let group = entry.or_insert_with(|| Group::new(&self.aggregate, row));
-        group.take(&self.aggregate, row, Lease::FOR_EVER);
+        group.accumulate(&self.aggregate, row, TtlClock::NO_TTL);
         context.stored(InputId::FIRST, &group.result, until);
         true
     }
@@ -78,6 +78,8 @@ impl Operator for WindowAggregate {
     }
 
     fn state(&self, zone: &TimeZone, visit: &mut Visit) {
-        self.panes.iter(zone).for_each(|(key, group, until)| visit(InputId::FIRST, key, &group.result, 1, until));
+        for (key, group, until) in self.panes.iter(zone) {
+            visit(InputId::FIRST, key, &group.result, 1, until);
+        }
     }
 }

@@ -60,7 +60,9 @@ impl Operator for WindowJoin {
     }
 
     fn state(&self, zone: &TimeZone, visit: &mut Visit) {
-        self.panes.iter(zone).for_each(|(key, pane, until)| pane.visit(key, until, visit));
+        for (key, pane, until) in self.panes.iter(zone) {
+            pane.visit(key, until, visit);
+        }
     }
 }
 
@@ -119,13 +121,17 @@ impl Pane {
             if let Some(first) = rows.first() {
                 context.count_key_records(side, &first.row, -key_records(first.is_first));
             }
-            rows.iter().for_each(|collected| context.removed(side, &collected.row, Removal::Evicted));
+            for collected in rows.iter() {
+                context.removed(side, &collected.row, Removal::Evicted);
+            }
         }
     }
 
     pub fn visit(&self, key: &Value, until: Until, visit: &mut Visit) {
         for side in Side::BOTH {
-            self.rows[side].iter().for_each(|collected| visit(side.into(), key, &collected.row, 1, until));
+            for collected in &self.rows[side] {
+                visit(side.into(), key, &collected.row, 1, until);
+            }
         }
     }
 }

@@ -56,6 +56,8 @@ impl Operator for WindowRank {
     }
 
     fn state(&self, zone: &TimeZone, visit: &mut Visit) {
-        self.panes.iter(zone).for_each(|(key, row, until)| visit(InputId::FIRST, key, row, 1, until));
+        for (key, row, until) in self.panes.iter(zone) {
+            visit(InputId::FIRST, key, row, 1, until);
+        }
     }
 }

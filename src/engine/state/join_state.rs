@@ -76,10 +76,9 @@ impl JoinState {
     pub fn visit(&self, visit: &mut Visit) {
         for (key, buckets) in &self.keys {
             for side in Side::BOTH {
-                buckets[side]
-                    .rows
-                    .iter()
-                    .for_each(|it| visit(side.into(), key, &it.row, it.copies, until(it.deadline)));
+                for it in &buckets[side].rows {
+                    visit(side.into(), key, &it.row, it.copies, until(it.deadline));
+                }
             }
         }
     }
@@ -187,7 +186,9 @@ impl Bucket {
         let removed = self.rows.swap_remove(at).row;
         if let Some(index) = &mut self.index {
             index.remove(&Identity::of(&removed, layout));
-            index.extend(self.rows.get(at).map(|moved| (Identity::of(&moved.row, layout), at)));
+            if let Some(moved) = self.rows.get(at) {
+                index.insert(Identity::of(&moved.row, layout), at);
+            }
         }
         removed
     }

@@ -49,7 +49,9 @@ impl<T: Held> Keyed<T> {
 
     pub fn remove(&mut self, key: &Value, why: Removal, context: &mut Context) -> Option<T> {
         let (value, _) = self.values.swap_remove(key)?;
-        value.rows().iter().for_each(|row| context.removed(InputId::FIRST, row, why));
+        for row in value.rows() {
+            context.removed(InputId::FIRST, row, why);
+        }
         Some(value)
     }
 
@@ -57,7 +59,9 @@ impl<T: Held> Keyed<T> {
     pub fn replace(&mut self, key: &Value, value: T, why: Removal, context: &mut Context) -> Option<T> {
         let old = self.remove(key, why, context);
         let (value, until) = self.write(key, || value, context);
-        value.rows().iter().for_each(|row| context.stored(InputId::FIRST, row, until));
+        for row in value.rows() {
+            context.stored(InputId::FIRST, row, until);
+        }
         old
     }
 
@@ -71,7 +75,9 @@ impl<T: Held> Keyed<T> {
 
     pub fn visit(&self, visit: &mut Visit) {
         for (key, (value, deadline)) in &self.values {
-            value.rows().iter().for_each(|row| visit(InputId::FIRST, key, row, 1, until(*deadline)));
+            for row in value.rows() {
+                visit(InputId::FIRST, key, row, 1, until(*deadline));
+            }
         }
     }
 }

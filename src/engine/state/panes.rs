@@ -50,8 +50,9 @@ impl<T> Panes<T> {
 
     /// Takes the panes of the window whose timer carried this key, with the window's end.
     pub fn close(&mut self, timer_key: &Value) -> (i64, impl Iterator<Item = T>) {
-        let end;
-        (end, self.spare) = timer_key.as_int().and_then(|end| self.open.remove_entry(&end)).unwrap_or_default();
+        let closed = timer_key.as_int().and_then(|end| self.open.remove_entry(&end));
+        let (end, panes) = closed.expect("only an open window has a timer");
+        self.spare = panes;
         (end, self.spare.drain(..).map(|(_, pane)| pane))
     }
 

@@ -10,12 +10,16 @@ pub struct Digest(u64);
 impl Digest {
     pub fn add_row(&mut self, row: &Row) {
         self.add(0x10 + row.kind as u64, row.len() as u64);
-        row.iter().for_each(|value| self.add_value(value));
+        for value in row.iter() {
+            self.add_value(value);
+        }
     }
 
     pub fn add_event(&mut self, event: &Event) {
         self.add(event.table as u64, event.at.0 as u64);
-        event.row.origins().for_each(|id| self.add(id.entity.into(), id.ordinal.into()));
+        for id in event.row.origins() {
+            self.add(id.entity.into(), id.ordinal.into());
+        }
         self.add(0, event.partition.into());
         self.add_row(&event.row);
     }
@@ -37,16 +41,18 @@ impl Digest {
             Value::Timestamp(millis, nanos) => self.add(0x200 + u64::from(*nanos), *millis as u64),
             Value::Row(fields) => {
                 self.add(6, fields.len() as u64);
-                fields.iter().for_each(|field| self.add_value(field));
+                for field in fields.iter() {
+                    self.add_value(field);
+                }
             }
         }
     }
 
     fn add_bytes(&mut self, bytes: &[u8]) {
         self.add(7, bytes.len() as u64);
-        bytes
-            .chunks(8)
-            .for_each(|chunk| self.add(8, chunk.iter().fold(0, |word, byte| (word << 8) | u64::from(*byte))));
+        for chunk in bytes.chunks(8) {
+            self.add(8, chunk.iter().fold(0, |word, byte| (word << 8) | u64::from(*byte)));
+        }
     }
 
     fn add(&mut self, tag: u64, bits: u64) {

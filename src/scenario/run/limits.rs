@@ -30,12 +30,12 @@ impl Default for Limits {
 
 /// The rows and bytes in the tables that the job looks up, which are no part of its state.
 #[derive(Clone, Copy, Default)]
-pub struct AtRest {
+pub struct DatabaseSize {
     pub rows: u64,
     bytes: u64,
 }
 
-impl AtRest {
+impl DatabaseSize {
     pub fn note(&mut self, event: &Event, plan: &Plan) {
         if plan.tables[event.table].feed == Feed::Database {
             let change = i64::from(event.row.kind == RowKind::Insert) - i64::from(event.row.kind == RowKind::Delete);
@@ -49,14 +49,14 @@ impl Run {
     pub(super) fn exceeded_limit(&self) -> Option<Message> {
         let Limits { events: most_events, rows_held, bytes_held, rows_out, pairs } = self.limits;
         let (engine, events) = (&self.engine, self.moment.events);
-        let held = (engine.state_rows() + engine.rows_in_transit() + self.at_rest.rows)
+        let held = (engine.state_rows() + engine.rows_in_transit() + self.database.rows)
             .max(engine.deadlines())
             .max(self.generator.pending());
         if events >= most_events && self.generator.peek().is_some() {
             Some(msg!("run-event-limit", limit = most_events))
         } else if held > rows_held {
             Some(msg!("run-state-limit", limit = rows_held, events = events))
-        } else if engine.state_bytes() + self.at_rest.bytes > bytes_held {
+        } else if engine.state_bytes() + self.database.bytes > bytes_held {
             Some(msg!("run-bytes-limit", limit = Arg::Bytes(bytes_held as f64), events = events))
         } else if self.tally.rows_out > rows_out {
             Some(msg!("run-output-limit", limit = rows_out, events = events))

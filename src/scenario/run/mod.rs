@@ -5,20 +5,20 @@
 //! state that playing through does not.
 
 pub mod case;
+mod cluster_totals;
 mod digest;
 mod latency;
 mod limits;
 mod player;
-mod strain;
 mod totals;
 
 use std::rc::Rc;
 
+pub use cluster_totals::ClusterTotals;
 pub use digest::Digest;
 pub use latency::Percentiles;
 pub use limits::Limits;
 pub use player::{Partitions, Player, Sample};
-pub use strain::ClusterTotals;
 pub use totals::Totals;
 
 use crate::Scenario;
@@ -26,15 +26,15 @@ use crate::workload::{Generator, WatermarkRow};
 use joinlab_core::{Event, Message, Millis, Moment, ProcTime, Row};
 use joinlab_engine::{Engine, Failure, FailureKind, Reports};
 use joinlab_planner::plan::{NodeId, Plan};
-use limits::AtRest;
+use limits::DatabaseSize;
 use totals::Tally;
 
 /// How many times the clock ticks while entities begin.
 const TICKS: Millis = 400;
 /// In the tail, each tick is this fraction of the tail so far, so that a long tail needs few of them.
 const TAIL_TICKS: Millis = 50;
-/// A step counts once more against a slice for this many pairs tested or draws wasted, so that every slice is short.
-const HEAVY: u64 = 64;
+/// In a slice, this many pairs tested or draws wasted count as one more step, so that every slice is short.
+const EFFORT_PER_STEP: u64 = 64;
 
 /// A run in progress. A clone is a snapshot.
 #[derive(Clone)]
@@ -42,9 +42,9 @@ pub struct Run {
     engine: Engine,
     generator: Generator,
     tally: Tally,
-    at_rest: AtRest,
+    database: DatabaseSize,
     moment: Moment,
-    last: Kind,
+    last_step: StepKind,
     start: ProcTime,
     next_tick: ProcTime,
     duration: Millis,
@@ -69,7 +69,7 @@ pub struct Step<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum StepKind {
     Event,
     Tick,
     Flush,
@@ -106,10 +106,10 @@ pub enum Target {
 
 impl Target {
     /// Whether a step that leads to `moment` is on the way here.
-    fn includes(self, kind: Kind, moment: Moment) -> bool {
+    fn includes(self, kind: StepKind, moment: Moment) -> bool {
         match self {
-            Self::Event(count) => moment.events < count || (moment.events == count && kind == Kind::Event),
-            Self::Time(time) => moment.at <= time && kind != Kind::Flush,
+            Self::Event(count) => moment.events < count || (moment.events == count && kind == StepKind::Event),
+            Self::Time(time) => moment.at <= time && kind != StepKind::Flush,
             Self::Moment(target) => moment <= target,
         }
     }
@@ -128,9 +128,9 @@ impl Run {
         };
         let mut run = Self {
             tally: Tally::new(&plan),
-            at_rest: AtRest::default(),
+            database: DatabaseSize::default(),
             moment: Moment { events: 0, at: workload.start() },
-            last: Kind::Event,
+            last_step: StepKind::Event,
             start: workload.start(),
             next_tick: workload.start(),
             duration: workload.length(),
@@ -154,7 +154,7 @@ impl Run {
     }
 
     pub fn moment(&self) -> Moment {
-        if self.last == Kind::Flush { Moment::END } else { self.moment }
+        if self.last_step == StepKind::Flush { Moment::END } else { self.moment }
     }
 
     /// The moment of the last step before the flush.
@@ -203,7 +203,7 @@ impl Run {
             if self.ending.is_some() || !target.includes(kind, moment) {
                 return true;
             }
-            if steps + (self.effort() - effort_before) / HEAVY >= max_steps {
+            if steps + (self.effort() - effort_before) / EFFORT_PER_STEP >= max_steps {
                 return false;
             }
             steps += 1;
@@ -212,17 +212,19 @@ impl Run {
     }
 
     #[inline]
-    fn step(&mut self, kind: Kind, moment: Moment, observer: &mut impl FnMut(Step)) {
-        let event = if kind == Kind::Event { self.generator.next() } else { None };
+    fn step(&mut self, kind: StepKind, moment: Moment, observer: &mut impl FnMut(Step)) {
+        let event = if kind == StepKind::Event { self.generator.next() } else { None };
         if let Some(event) = &event {
-            self.at_rest.note(event, self.engine.plan());
+            self.database.note(event, self.engine.plan());
         }
         let result = self.apply(kind, moment, event.clone());
         let output = self.engine.output();
-        self.tally.note_output(output, event.as_ref(), self.moment.at, &self.generator, kind == Kind::Flush);
+        self.tally.note_output(output, event.as_ref(), self.moment.at, &self.generator, kind == StepKind::Flush);
         self.ending = match result {
             Err(failure) => Some(failure.into()),
-            Ok(()) if kind == Kind::Flush => Some(self.generator.problem().map_or(Ending::Drained, Ending::Stopped)),
+            Ok(()) if kind == StepKind::Flush => {
+                Some(self.generator.problem().map_or(Ending::Drained, Ending::Stopped))
+            }
             Ok(()) => self.exceeded_limit().map(Ending::Stopped),
         };
         observer(Step {
@@ -242,17 +244,17 @@ impl Run {
         self.engine.pairs_tested() + self.generator.wasted()
     }
 
-    fn next_step(&self) -> (Kind, Moment) {
+    fn next_step(&self) -> (StepKind, Moment) {
         match self.generator.peek() {
-            None if self.engine.is_settled() => (Kind::Flush, Moment::END),
-            Some(at) if at <= self.next_tick => (Kind::Event, Moment { events: self.moment.events + 1, at }),
-            _ => (Kind::Tick, Moment { at: self.next_tick, ..self.moment }),
+            None if self.engine.is_settled() => (StepKind::Flush, Moment::END),
+            Some(at) if at <= self.next_tick => (StepKind::Event, Moment { events: self.moment.events + 1, at }),
+            _ => (StepKind::Tick, Moment { at: self.next_tick, ..self.moment }),
         }
     }
 
-    fn apply(&mut self, kind: Kind, moment: Moment, event: Option<Event>) -> Result<(), Failure> {
-        self.last = kind;
-        if kind == Kind::Flush {
+    fn apply(&mut self, kind: StepKind, moment: Moment, event: Option<Event>) -> Result<(), Failure> {
+        self.last_step = kind;
+        if kind == StepKind::Flush {
             return self.engine.finish();
         }
         self.moment = moment;
@@ -263,7 +265,7 @@ impl Run {
             Some(event) => self.engine.push(event),
             None => self.engine.advance_to(moment.at),
         };
-        if kind == Kind::Tick {
+        if kind == StepKind::Tick {
             self.schedule_tick();
             self.tally.cluster.update(&self.engine, self.start);
         }

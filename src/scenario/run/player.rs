@@ -1,7 +1,7 @@
-//! Time travel. One pass runs ahead and leaves snapshots; a cursor goes anywhere by replaying from the nearest.
+//! Seeking. One pass runs ahead and leaves snapshots. A cursor goes to any moment by replaying from the nearest one.
 
 use super::latency::Histogram;
-use super::{HEAVY, Kind, Percentiles, Run, Step, Target};
+use super::{EFFORT_PER_STEP, Percentiles, Run, Step, StepKind, Target};
 use joinlab_core::{EventTime, Moment, ProcTime};
 use joinlab_engine::cluster::Status;
 use joinlab_engine::{Counters, Engine};
@@ -126,15 +126,15 @@ impl Player {
     /// Takes the pass ahead up to `max_steps` further. True if the run is over.
     pub fn compute(&mut self, max_steps: u64, observer: &mut impl FnMut(Step)) -> bool {
         let (mut steps, effort) = (0, self.head.effort());
-        while self.head.ending.is_none() && steps + (self.head.effort() - effort) / HEAVY < max_steps {
+        while self.head.ending.is_none() && steps + (self.head.effort() - effort) / EFFORT_PER_STEP < max_steps {
             steps += 1;
-            if self.head.next_step().0 == Kind::Flush {
+            if self.head.next_step().0 == StepKind::Flush {
                 self.sample();
             }
-            let stopped = self.head.advance(1, observer) && self.head.last != Kind::Flush;
-            if stopped || self.head.last == Kind::Tick {
+            let stopped = self.head.advance(1, observer) && self.head.last_step != StepKind::Flush;
+            if stopped || self.head.last_step == StepKind::Tick {
                 self.sample();
-            } else if self.head.last == Kind::Event && self.head.moment.events >= self.next_snapshot {
+            } else if self.head.last_step == StepKind::Event && self.head.moment.events >= self.next_snapshot {
                 self.snapshot();
             }
         }
@@ -191,12 +191,12 @@ impl Run {
     fn bytes(&self) -> u64 {
         let cached: u64 = (0..self.plan().nodes.len()).map(|node| self.engine.counters(node).cached_keys).sum();
         let copies = if self.engine.may_restart() { 2 } else { 1 };
-        let rows = self.engine.state_rows() * copies + self.engine.rows_in_transit() + cached + self.at_rest.rows;
+        let rows = self.engine.state_rows() * copies + self.engine.rows_in_transit() + cached + self.database.rows;
         (rows * 160).max(self.engine.state_bytes()) + (self.generator.pending() + self.engine.deadlines()) * 32
     }
 
     /// Whether it is at the target or before it.
     fn precedes(&self, target: Target) -> bool {
-        target.includes(self.last, self.moment())
+        target.includes(self.last_step, self.moment())
     }
 }

@@ -50,16 +50,17 @@ pub struct Tally {
     pub rows_out: u64,
     retractions: u64,
     rows_flushed: u64,
-    /// Rows and bytes.
-    state: [u64; 2],
-    peak: [u64; 2],
+    state_rows: u64,
+    state_bytes: u64,
+    peak_state_rows: u64,
+    peak_state_bytes: u64,
     /// Of joined rows, then of padded ones.
     pub latencies: [Histogram; 2],
     digest: Digest,
     pub cluster: ClusterTotals,
     /// The tables on each side of a join that may be missing from a row. A row that lacks all of one side is padding.
     optional_sides: Rc<[Vec<u16>]>,
-    /// Tables at rest, whose rows nobody waits for.
+    /// Database tables. No join waits for their rows, so those do not count for latency.
     databases: Rc<[u16]>,
 }
 
@@ -75,8 +76,10 @@ impl Tally {
     }
 
     pub fn note_state(&mut self, engine: &Engine) {
-        self.state = [engine.state_rows(), engine.state_bytes()];
-        self.peak = [0, 1].map(|figure| self.peak[figure].max(self.state[figure]));
+        self.state_rows = engine.state_rows();
+        self.state_bytes = engine.state_bytes();
+        self.peak_state_rows = self.peak_state_rows.max(self.state_rows);
+        self.peak_state_bytes = self.peak_state_bytes.max(self.state_bytes);
     }
 
     /// A row without a time of its own was written `now`.
@@ -125,10 +128,10 @@ impl Tally {
             retractions: self.retractions,
             late: all.late.total(),
             side_output: all.side_output,
-            state_rows: self.state[0],
-            state_bytes: self.state[1],
-            peak_state_rows: self.peak[0],
-            peak_state_bytes: self.peak[1],
+            state_rows: self.state_rows,
+            state_bytes: self.state_bytes,
+            peak_state_rows: self.peak_state_rows,
+            peak_state_bytes: self.peak_state_bytes,
             rows_flushed: self.rows_flushed,
             cache_hits: all.cache_hits,
             cache_misses: all.cache_misses,

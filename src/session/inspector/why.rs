@@ -92,7 +92,7 @@ pub fn story(inquiry: Inquiry) -> Option<Story> {
         return Some(Story { row: input.id, fate: None, headline, fix: None, values, steps: vec![], related: vec![] });
     };
     let id = |row: RowIndex| view.ledger.rows()[row as usize].id;
-    let step = |step: joinlab_analysis::Step| Step {
+    let step = |step: joinlab_analysis::StoryStep| Step {
         at: step.time(),
         text: step.text,
         fate: step.fate,

@@ -102,3 +102,32 @@ fn no_crash_parallelism_or_salt_changes_the_final_result_or_hides_a_pair_from_th
     }
     assert!(restarts > 200 && spread > 50, "{restarts} restarts, {spread} spread joins");
 }
+
+#[test]
+fn each_of_several_sinks_ends_as_it_would_alone() {
+    let queries = [REGULAR.to_owned(), REGULAR.replace("payments", "payments_cdc"), INTERVAL.to_owned()];
+    let mut sql = script("SET 'parallelism.default' = '3'; SET 'execution.checkpointing.interval' = '30 s';");
+    for (number, query) in queries.iter().enumerate() {
+        sql += &format!(
+            "CREATE TABLE sink{number} (o BIGINT, p BIGINT)
+            WITH ('connector' = 'kafka', 'format' = 'debezium-json', 'sink.delivery-guarantee' = 'exactly-once');
+            INSERT INTO sink{number} {query};"
+        );
+    }
+    let plan = Rc::new(plan::compile_all(&sql, &Options::default()).unwrap());
+    let partitions = vec![1; plan.tables.len()];
+    let cluster = Cluster { crashes: vec![Duration(200_000)], ..Cluster::default() };
+    for seed in 0..5 {
+        let lines = input(seed, 3, false);
+        let timed = Engine::on_cluster(plan.clone(), &partitions, &cluster, ProcTime(START), 0).unwrap();
+        for engine in [Engine::new(plan.clone(), &partitions), timed] {
+            let lab = Lab::record_on(engine, sql.clone(), &lines, Sample::ALL).finish();
+            assert_eq!(lab.engine.restarts().len(), usize::from(lab.engine.is_on_cluster()));
+            assert_eq!(plan.sinks().count(), queries.len());
+            for ((sink, _), query) in plan.sinks().zip(&queries) {
+                let rows = lab.view().result_of(sink).map(|(_, output)| output.row.clone());
+                assert_eq!(sorted(rows), sorted(Lab::run(query, &lines).batch().answer().unwrap()), "{query}");
+            }
+        }
+    }
+}

@@ -18,7 +18,7 @@ pub type Buffer = VecDeque<(i64, Row)>;
 pub struct Buffers {
     pub interval: Rc<Interval>,
     /// For each side, how far past a row's time its timer is set.
-    stay: [Millis; 2],
+    retention: [Millis; 2],
     keys: OrderedMap<Value, [Buffer; 2]>,
 }
 
@@ -29,8 +29,8 @@ pub fn within(interval: &Interval, side: Side, time: i64, others: &Buffer) -> Ra
 }
 
 impl Buffers {
-    pub fn new(interval: &Interval, stay: [Millis; 2]) -> Self {
-        Self { interval: Rc::new(interval.clone()), stay, keys: OrderedMap::default() }
+    pub fn new(interval: &Interval, retention: [Millis; 2]) -> Self {
+        Self { interval: Rc::new(interval.clone()), retention, keys: OrderedMap::default() }
     }
 
     pub fn time(&self, side: Side, row: &Row) -> EventTime {
@@ -38,7 +38,7 @@ impl Buffers {
     }
 
     pub fn deadline(&self, side: Side, row: &Row) -> EventTime {
-        self.time(side, row) + self.stay[side]
+        self.time(side, row) + self.retention[side]
     }
 
     /// The other side's rows that share the row's key and are within its bounds, earliest first, with their places.
@@ -84,9 +84,9 @@ impl Buffers {
     pub fn visit(&self, visit: &mut Visit) {
         for (key, sides) in &self.keys {
             for side in Side::BOTH {
-                sides[side]
-                    .iter()
-                    .for_each(|(_, row)| visit(side.into(), key, row, 1, Until::Watermark(self.deadline(side, row))));
+                for (_, row) in &sides[side] {
+                    visit(side.into(), key, row, 1, Until::Watermark(self.deadline(side, row)));
+                }
             }
         }
     }

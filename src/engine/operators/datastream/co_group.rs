@@ -53,15 +53,21 @@ impl Operator for CoGroup {
         let end = key.as_int().unwrap_or_default();
         let fires = self.fires(end, context);
         if timer == Timer::Event(fires) {
-            self.panes.of(end).try_for_each(|pane| pane.fire(&self.pairs, context))?;
+            for pane in self.panes.of(end) {
+                pane.fire(&self.pairs, context)?;
+            }
         }
         if timer == Timer::Event(fires + self.pairs.join.allowed_lateness) {
-            self.panes.close(&key).1.for_each(|pane| pane.clear(context));
+            for pane in self.panes.close(&key).1 {
+                pane.clear(context);
+            }
         }
         Ok(())
     }
 
     fn state(&self, zone: &TimeZone, visit: &mut Visit) {
-        self.panes.iter(zone).for_each(|(key, pane, until)| pane.visit(key, until, visit));
+        for (key, pane, until) in self.panes.iter(zone) {
+            pane.visit(key, until, visit);
+        }
     }
 }

@@ -50,7 +50,9 @@ impl Archive {
         for it in rows().filter(|it| it.side == Side::Right || !it.late) {
             partners.entry(key(it)).or_default()[it.side].push_back((buffers.time(it.side, &it.row).0, it.row.clone()));
         }
-        partners.values_mut().flatten().for_each(|buffer| buffer.make_contiguous().sort_by_key(|(time, _)| *time));
+        for buffer in partners.values_mut().flatten() {
+            buffer.make_contiguous().sort_by_key(|(time, _)| *time);
+        }
         for it @ Archived { side, row, .. } in rows().filter(|it| it.late) {
             let Some(others) = partners.get(&key(it)).filter(|_| pairs.can_match(*side, row)) else {
                 continue;
