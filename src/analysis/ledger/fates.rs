@@ -184,7 +184,7 @@ impl Fates {
     }
 
     /// The fate of a row that is not at the join, from the last operator on the way that had it.
-    /// If it may be `under_way`, a row that nothing has stopped is waiting.
+    /// If rows may be `under_way` in a cluster's queues, one that no operator has stopped is waiting.
     fn stopped(&self, row: RowIndex, input: &Input, earlier: &[Self], under_way: bool) -> Fate {
         let note = self.last_note(input, Tick::MAX);
         let before = earlier.iter().rev().filter(|join| self.upstream[join.log.node]);
@@ -204,8 +204,6 @@ impl Fates {
             Some((_, verdict)) if under_way && verdict.fate.outcome() == Outcome::Joined => Fate::Waiting,
             Some(_) => Fate::NotReached,
             None if !self.visits_of(row).is_empty() => Fate::Replaced,
-            // Every row of a retractable rank is stored, but only the best goes on.
-            None if note.is_some() => Fate::Deduplicated,
             None if self.log.plan.tables[usize::from(input.id.table)].feed == Feed::Database => Fate::InDatabase,
             None if under_way => Fate::Waiting,
             None => Fate::NotReached,

@@ -131,3 +131,16 @@ fn each_of_several_sinks_ends_as_it_would_alone() {
         }
     }
 }
+
+#[test]
+fn a_row_that_an_upsert_kept_waits_while_it_is_queued_for_the_join() {
+    let sql = script("SELECT o.id, r.v FROM orders o JOIN rates r ON o.k = r.k");
+    let plan = compile(&sql);
+    // The order keeps the join busy for a minute, while the rate passes its ChangelogNormalize.
+    let cluster = Cluster { heap_rate: 1.0 / 60.0, ..Cluster::default() };
+    let engine = Engine::on_cluster(plan.clone(), &vec![1; plan.tables.len()], &cluster, ProcTime(START), 0).unwrap();
+    let lab = Lab::record_on(engine, sql, &[row("orders", 1, 0), row("rates", 1, 1)], Sample::ALL);
+    assert_eq!(say(&lab.story(1).steps[1].text), "ChangelogNormalize kept it as its key's row.");
+    assert_eq!(lab.fates([1]), [Fate::Waiting]);
+    assert_eq!(lab.finish().fates([1]), [Fate::Matched]);
+}
