@@ -45,7 +45,7 @@ fn lines(lesson: &Lesson, exam: &Exam, page: usize) -> std::result::Result<Vec<S
         }
     }
     if page >= lesson.challenge_page() {
-        for Verdict { label, wanted, value, met } in exam.verdicts(exam.sit(&scene.scenario).ok().as_ref()) {
+        for Verdict { label, wanted, value, met, .. } in exam.verdicts(exam.sit(&scene.scenario).ok().as_ref()) {
             lines.push(tick(met, catalog.text(&msg!("lesson-goal", goal = label, wanted = wanted, value = value))));
         }
     }

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use crate::terminal::english;
 use joinlab_core::{Arg, Message, msg};
-use joinlab_protocol::projection::{bytes, interval, rough, rows, skew};
-use joinlab_views::{Estimate, HotKey, Level, LookupLoad, OperatorLoad, Projection};
+use joinlab_protocol::projection::{bytes, interval, rows, skew};
+use joinlab_views::{Estimate, HotKey, Level, LookupLoad, OperatorLoad, Projection, rough};
 
 /// `docs/scale.md` defines each field.
 #[derive(Serialize)]

@@ -13,7 +13,7 @@ use joinlab_core::msg;
 use joinlab_protocol::learn::News;
 use joinlab_protocol::{Change, Direction, FileKind, Numbered, Reply, Request, Seek, Source, import};
 
-/// How long a whole run plays at normal speed. All three are in milliseconds.
+/// How long a whole run plays at normal speed, in milliseconds like the next two.
 const PLAY_TIME: f64 = 20_000.0;
 /// The pause in typing after which the SQL runs.
 const TYPING_REST: u32 = 250;
@@ -37,7 +37,7 @@ pub struct App {
     /// The number of the request that has the worker reading a data file, until it has answered.
     reading: Option<u32>,
     last_change: Option<(Change, f64)>,
-    /// The run's clock as playback has it, and the wall clock then.
+    /// The simulated time that playback has reached, and the wall-clock time at which it did.
     played: (f64, f64),
     ticking: bool,
     /// Crashes since the worker last finished its work.
@@ -50,7 +50,11 @@ impl Component for App {
 
     fn create(context: &Context<Self>) -> Self {
         receive_actions(context.link().callback(|action| action));
-        host::on_shortcut(callback!(|name: String| shortcut(&name).into_iter().for_each(act)));
+        host::on_shortcut(callback!(|name: String| {
+            if let Some(action) = shortcut(&name) {
+                act(action);
+            }
+        }));
         super::learn::listen_to_keys();
         host::on_not_kept(Closure::once_into_js(|| act(Action::Refuse(msg!("work-not-kept")))));
         host::on_arrival(callback!(2, |fragment: String, kept: JsValue| {
@@ -75,7 +79,7 @@ impl Component for App {
 
     fn update(&mut self, _: &Context<Self>, action: Action) -> bool {
         match action {
-            // Reading a file cannot be interrupted.
+            // The worker cannot be interrupted while it reads a file, so Cancel starts a new one.
             Action::Send(Request::Import(import::Request::Discard)) if self.reading.is_some() => self.restart(false),
             // The dialog was closed while the browser decoded the file.
             Action::Send(Request::Import(import::Request::Put(..))) if self.state.draft.is_none() => return false,
@@ -90,6 +94,10 @@ impl Component for App {
             }
             Action::Send(request) => self.send(request),
             Action::Change(change) => self.change(change),
+            Action::Slide(slider, value) => {
+                self.change(slider.change(value));
+                self.state.sliding = Some((slider.key(), value));
+            }
             Action::Look(change) => {
                 change(&mut self.state.look);
                 self.send_look();
@@ -126,6 +134,9 @@ impl Component for App {
                 self.state.learning.update(event);
             }
             Action::Arrived { fragment, kept } => {
+                if let Some(file) = kept.as_ref().and_then(|kept| kept.lesson.clone()) {
+                    self.state.learning.file = Some(file);
+                }
                 let link = self.state.learning.arrive(&fragment, kept.is_some());
                 match (kept, link) {
                     (Some(kept), _) => kept.reopen(false),
@@ -140,7 +151,7 @@ impl Component for App {
     }
 
     fn view(&self, _: &Context<Self>) -> Html {
-        // No component has the language among its properties, so a new key makes them all anew.
+        // No component has the language among its properties. Using it as a key rebuilds them all when it changes.
         let page: Html = [html! { <key={text::language()}>{super::modes::page(&self.state)}</> }].into_iter().collect();
         let context = FixContext { sql: self.state.sql.clone(), proofs: self.state.proofs.clone() };
         html! { <ContextProvider<FixContext> {context}>{page}</ContextProvider<FixContext>> }
@@ -207,7 +218,9 @@ impl App {
 
     fn type_in(&mut self, sql: String) {
         let sql = Shared::<String>::new(sql);
-        (self.state.sql, self.unsent, self.state.busy) = (sql.clone(), true, true);
+        self.state.sql = sql.clone();
+        self.unsent = true;
+        self.state.busy = true;
         host::after(Closure::once_into_js(move || act(Action::Rested(sql))), TYPING_REST);
         self.keep();
     }
@@ -215,7 +228,13 @@ impl App {
     fn kept(&self) -> Option<Kept> {
         let link = self.state.link.as_ref()?;
         let history = self.state.history.kept.clone();
-        Some(Kept { work: link.work.clone(), sql: self.state.sql.to_string(), files: link.files.clone(), history })
+        Some(Kept {
+            work: link.work.clone(),
+            sql: self.state.sql.to_string(),
+            files: link.files.clone(),
+            history,
+            lesson: self.state.learning.open_file(),
+        })
     }
 
     fn keep(&self) {
@@ -262,7 +281,7 @@ impl App {
         self.request_tick();
     }
 
-    /// Turns the page of a zoomed picture when playback leaves it.
+    /// Scrolls a zoomed picture along when playback runs out of it.
     fn follow(&mut self, clock: f64) {
         if let Some([from, to]) = self.state.look.range.filter(|[from, to]| clock < *from || clock > *to) {
             self.state.look.range = Some([-0.2, 0.8].map(|share| clock + share * (to - from)));
@@ -276,7 +295,9 @@ impl App {
         match body {
             Reply::Opened(look) => {
                 state.look = *look;
-                (state.frame, state.charts, state.progress) = (None, Shared::default(), None);
+                state.frame = None;
+                state.charts = Shared::default();
+                state.progress = None;
                 state.notice.take_if(|_| self.crashes == 0);
             }
             Reply::Job(job) => {
@@ -297,11 +318,15 @@ impl App {
             Reply::Progress(share) => state.progress = Some(share),
             Reply::Frame(frame, answer) => {
                 state.progress.take_if(|_| frame.complete);
-                (state.frame, state.answer) = (Some(Shared::new(frame)), Some(answer.into()));
+                state.frame = Some(Shared::new(frame));
+                state.answer = Some(answer.into());
             }
             Reply::Charts(charts) => state.charts = Shared::new(charts),
             Reply::Projecting(share) => state.projecting = Some(share),
-            Reply::Projected(answer) => (state.projection, state.projecting) = (Some(answer), None),
+            Reply::Projected(answer) => {
+                state.projection = Some(answer);
+                state.projecting = None;
+            }
             Reply::Lineup(lineup) => state.compared.line_up(*lineup),
             Reply::Comparing(share) => state.compared.progress = Some(share),
             Reply::Compared(results) => state.compared.finish(*results),
@@ -345,7 +370,8 @@ impl App {
     /// Starts a new worker on the same work. If that crashes too, the work is shown but not run until it is changed.
     fn recover(&mut self, stale: bool) {
         self.crashes += 1;
-        (self.state.look.playing, self.state.progress) = (false, None);
+        self.state.look.playing = false;
+        self.state.progress = None;
         if stale || self.crashes > 2 {
             self.state.notice = Some(if stale { msg!("page-worker-stale") } else { msg!("page-worker-dead") });
             return;
@@ -356,7 +382,9 @@ impl App {
 
     fn restart(&mut self, held: bool) {
         self.worker.stop();
-        (self.worker, self.unsent, self.reading) = (Connection::start(self.worker.serial), false, None);
+        self.worker = Connection::start(self.worker.serial);
+        self.unsent = false;
+        self.reading = None;
         self.state.busy = true;
         self.state.draft = None;
         self.restarting = true;

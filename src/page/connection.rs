@@ -1,4 +1,4 @@
-//! The page's end of the line to the worker.
+//! Sends requests to the worker, and turns its replies into actions.
 
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
@@ -6,6 +6,7 @@ use wasm_bindgen::prelude::*;
 use super::host::{self, callback};
 use super::state::{Action, act};
 use joinlab_protocol::history::KeptHistory;
+use joinlab_protocol::learn::LessonFile;
 use joinlab_protocol::{Numbered, Request, Source};
 
 /// Names the source that the site was built from. A page that has been open since before a release may be given the new
@@ -21,12 +22,14 @@ pub struct Kept {
     pub files: Option<String>,
     #[serde(default)]
     pub history: KeptHistory,
+    #[serde(default)]
+    pub lesson: Option<LessonFile>,
 }
 
 impl Kept {
     /// Opens the work again, once its files and those of its history have come from storage.
     pub fn reopen(self, held: bool) {
-        let Self { work, sql, files: key, history } = self;
+        let Self { work, sql, files: key, history, .. } = self;
         let mut keys = history.file_keys.clone();
         keys.extend(key.clone().filter(|key| !keys.contains(key)));
         let open = move |earlier_files: Vec<(String, String)>| {

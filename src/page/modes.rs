@@ -69,7 +69,7 @@ pub fn page(state: &State) -> Html {
                 }
             </main>
             if let Some(draft) = state.draft.clone() { <super::import::Dialog {draft} busy={state.busy} /> }
-            // Yew pairs children off from the last, so one that came and went would make all the others anew.
+            // This slot is always filled. Yew matches children from the end, and would rebuild them all if it came and went.
             {notice.unwrap_or_default()}
         </div>
     }

@@ -6,9 +6,9 @@ use super::sidebar::SliderRows;
 use super::state::State;
 use super::text::{figure, say, t};
 use joinlab_core::Arg;
-use joinlab_protocol::projection::{bytes, interval, rough, rows, skew};
+use joinlab_protocol::projection::{bytes, interval, rows, skew};
 use joinlab_protocol::{Job, quantity};
-use joinlab_views::{Estimate, LookupLoad, OperatorLoad, Projection, Unit};
+use joinlab_views::{Estimate, LookupLoad, OperatorLoad, Projection, Unit, rough};
 
 pub fn view(state: &State, job: &Job) -> Html {
     let body = match state.projection.as_deref() {

@@ -12,7 +12,9 @@ use joinlab_core::Message;
 use joinlab_protocol::history::History;
 use joinlab_protocol::inspector::Answer;
 use joinlab_protocol::tune::Tuning;
-use joinlab_protocol::{Change, Chart, Frame, Job, Link, Look, Numbered, Patch, Place, Reply, Request, Seek, tune};
+use joinlab_protocol::{
+    Change, Chart, Frame, Job, Link, Look, Numbered, Patch, Place, Reply, Request, Seek, Slider, tune,
+};
 use joinlab_views::Projection;
 use joinlab_views::proof::Proof;
 
@@ -42,8 +44,8 @@ pub struct State {
     pub opened: u32,
     /// The SQL that the user last asked to see.
     pub revealed: Option<Shared<Place>>,
-    /// A slider's id and value, until the worker has caught up with it.
-    pub sliding: Option<(String, Option<f64>)>,
+    /// The last move of a slider, until the worker has caught up with it.
+    pub sliding: Option<Sliding>,
     /// Where the user has sent the cursor, until it is there.
     pub seeking: Option<Seek>,
     /// 1 plays a whole run in the usual time.
@@ -58,14 +60,18 @@ pub struct State {
     pub notice: Option<Message>,
 }
 
+/// A slider's key, and the value that it has been moved to.
+pub type Sliding = (String, Option<f64>);
+
 pub enum Action {
     Send(Request),
     Change(Change),
+    Slide(Rc<Slider>, Option<f64>),
     Look(Box<dyn FnOnce(&mut Look)>),
     /// Pauses, and moves the cursor.
     Seek(Seek),
     Typed(String),
-    /// The user has stopped typing, unless the text is no longer this.
+    /// Raised a moment after each key, with the text then. If that is still the text, the user has stopped typing.
     Rested(Shared<String>),
     Reveal(Place),
     PlayOrPause,
@@ -107,7 +113,7 @@ pub fn look(change: impl FnOnce(&mut Look) + 'static) -> Action {
     Action::Look(Box::new(change))
 }
 
-/// A value that equals only itself, so that a component is drawn again just when it is given a new one.
+/// Compared by pointer, so that Yew redraws a component only when it is given a new value.
 #[derive(Default)]
 pub struct Shared<T>(Rc<T>);
 

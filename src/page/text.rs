@@ -12,7 +12,7 @@ fn fetched() -> Catalog {
     Catalog::parse(language(), host::catalog())
 }
 
-/// `"en"` or `"zh"`. Every component is made anew when it changes.
+/// `"en"` or `"zh"`. Every component is rebuilt when it changes.
 pub fn language() -> &'static str {
     if host::language() == CHINESE { CHINESE } else { ENGLISH }
 }

@@ -11,6 +11,14 @@ pub enum Source {
     /// The file of one of the course's lessons.
     Text(String),
     Link(String),
+    File(LessonFile),
+}
+
+/// A lesson that was opened from a file. Its text stays in this tab, since its link leaves out comments and secrets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LessonFile {
+    pub link: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,8 +83,8 @@ pub enum News {
     /// The attempt has changed, and is to be stored.
     Attempt(Attempt),
     Key(Vec<Card>),
-    /// A file held a lesson, and this is its link.
-    Linked(String),
+    /// The file that was to be opened holds a lesson.
+    Linked(LessonFile),
     /// Another scenario has been opened in the lesson's place.
     Left,
     /// Why the lesson cannot be shown.
@@ -132,6 +140,8 @@ pub struct Goal {
     pub wanted: Message,
     pub value: Arg,
     pub met: bool,
+    /// Whether it is about the share of the result that is correct, which the page has to explain.
+    pub is_about_correctness: bool,
 }
 
 impl Card {

@@ -21,5 +21,5 @@ pub use fix::{Fix, Patch};
 pub use frame::*;
 pub use job::*;
 pub use request::*;
-pub use slider::{Slider, quantity, stops};
+pub use slider::{Slider, quantity};
 pub use table::csv;

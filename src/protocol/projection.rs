@@ -1,13 +1,7 @@
 //! A projection's figures in words, for the page and the command line alike.
 
 use joinlab_core::{Arg, Message, msg};
-use joinlab_views::{Estimate, OperatorLoad};
-
-/// To three significant digits, which is all that a sample can tell.
-pub fn rough(value: f64) -> f64 {
-    let step = libm::pow(10.0, libm::floor(libm::log10(value)) - 2.0);
-    if value >= 100.0 { libm::round(value / step) * step } else { value }
-}
+use joinlab_views::{Estimate, OperatorLoad, rough};
 
 /// In words, if it is a million or more. English changes its word at a billion, and Chinese at a hundred million.
 pub fn rows(count: f64) -> Arg {

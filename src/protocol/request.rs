@@ -75,8 +75,12 @@ pub enum Change {
     Patch(super::Patch),
     /// The id and new value of a [`Slider`](super::Slider).
     Slide(String, Option<f64>),
+    /// The same for the variant at this place.
+    SlideVariant(usize, String, Option<f64>),
     /// Several sliders, in this order, as one edit.
     SlideAll(Vec<(String, f64)>),
+    /// Switches the cluster on or off.
+    Cluster(bool),
     AddIncident(NewIncident),
     Flink(String),
     Api(Api),
@@ -229,6 +233,9 @@ impl Change {
         match (self, other) {
             (Self::Sql(_), Self::Sql(_)) => true,
             (Self::Slide(one, _), Self::Slide(other, _)) => one == other,
+            (Self::SlideVariant(place, one, _), Self::SlideVariant(other_place, other, _)) => {
+                place == other_place && one == other
+            }
             (Self::MoveRow { id: one, .. }, Self::MoveRow { id: other, .. }) => one == other,
             _ => false,
         }

@@ -1,13 +1,17 @@
-//! A number that the user can slide or type: a knob of the workload, or a setting in the SQL.
+//! A number that the user can slide or type: any [`Knob`] of the job, or of one of its variants.
 
 use serde::{Deserialize, Serialize};
 
+use super::Change;
 use joinlab_core::{Arg, DAY, HOUR, MINUTE, Message, SECOND, msg, plain_quantity, text};
 use joinlab_views::{Knob, Unit};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Slider {
+    /// The knob's.
     pub id: String,
+    /// The place of the variant whose knob it turns, unless it turns the job's own.
+    pub variant: Option<usize>,
     pub label: Message,
     pub unit: Unit,
     /// The round values that it stops at, in rising order. `None` is last, and means no limit.
@@ -19,6 +23,22 @@ pub struct Slider {
 }
 
 impl Slider {
+    /// The change that gives it this value.
+    pub fn change(&self, value: Option<f64>) -> Change {
+        match self.variant {
+            Some(place) => Change::SlideVariant(place, self.id.clone(), value),
+            None => Change::Slide(self.id.clone(), value),
+        }
+    }
+
+    /// Its `data-slider`, which no other slider on the page has.
+    pub fn key(&self) -> String {
+        match self.variant {
+            Some(place) => format!("variants.{place}.{}", self.id),
+            None => self.id.clone(),
+        }
+    }
+
     pub fn shown(&self, value: f64) -> Arg {
         self.choices.get(value as usize).map_or_else(|| quantity(self.unit, value), |choice| choice.clone().into())
     }
@@ -82,7 +102,7 @@ pub fn quantity(unit: Unit, value: f64) -> Arg {
 }
 
 /// Round values from `min` to `max`, in steps that grow with the value, unless they are `even`.
-pub fn stops(unit: Unit, min: f64, max: f64, even: bool) -> Vec<f64> {
+fn stops(unit: Unit, min: f64, max: f64, even: bool) -> Vec<f64> {
     let decades = |from: i32| {
         (from..10).flat_map(|power| [10, 15, 20, 30, 40, 50, 70].map(|it| f64::from(it) * 10_f64.powi(power + 3) / 1e4))
     };
@@ -118,15 +138,12 @@ fn durations() -> impl Iterator<Item = f64> {
 }
 
 impl From<Knob> for Slider {
-    fn from(Knob { id, label, unit, min, max, log, value, choices, .. }: Knob) -> Self {
-        Self {
-            id,
-            label,
-            unit,
-            stops: stops(unit, min, max, !log).into_iter().map(Some).collect(),
-            value: Some(value),
-            choices,
+    fn from(Knob { id, label, unit, min, max, log, can_be_unlimited, value, choices, .. }: Knob) -> Self {
+        let mut stops: Vec<_> = stops(unit, min, max, !log).into_iter().map(Some).collect();
+        if can_be_unlimited {
+            stops.push(None);
         }
+        Self { id, variant: None, label, unit, stops, value: value.is_finite().then_some(value), choices }
     }
 }
 
@@ -137,7 +154,15 @@ mod tests {
 
     fn slider(unit: Unit, min: f64, max: f64) -> Slider {
         let stops = stops(unit, min, max, false).into_iter().map(Some).collect();
-        Slider { id: String::new(), label: msg!("knob-group-traffic"), unit, stops, value: None, choices: Vec::new() }
+        Slider {
+            id: String::new(),
+            variant: None,
+            label: msg!("knob-group-traffic"),
+            unit,
+            stops,
+            value: None,
+            choices: Vec::new(),
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod controls;
 mod file;
+mod knobs;
 mod link;
 mod presets;
 pub mod run;
@@ -15,8 +16,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-pub use controls::CLUSTER;
 pub use file::read_toml;
+pub use knobs::{Home, ScenarioKnob};
 pub use link::is_link;
 pub use link::{pack, unpack};
 pub use presets::{Preset, preset, presets};

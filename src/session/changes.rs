@@ -2,17 +2,15 @@
 
 use std::rc::Rc;
 
+use super::compare;
 use super::import::Draft;
 use super::work::Work;
-use super::{compare, projection};
 use joinlab_analysis::compare::run_as;
 use joinlab_core::{EventTime, Message, ProcTime, RowId, msg};
-use joinlab_planner::edit::settings;
 use joinlab_planner::plan::{FlinkVersion, Plan};
-use joinlab_planner::sql;
 use joinlab_protocol::Change;
+use joinlab_scenario::Scenario;
 use joinlab_scenario::workload::{RowEdit, Workload};
-use joinlab_scenario::{CLUSTER, Scenario};
 use joinlab_views::Variant;
 
 impl Work {
@@ -28,24 +26,34 @@ impl Work {
             // The page sends what was typed before any other change, so this also sees keystrokes that were in flight.
             Change::Patch(patch) if patch.before != next.sql => return Err(msg!("proof-refused")),
             Change::Patch(patch) => next.sql = patch.after,
-            // The cluster may be what stops the job from running.
-            Change::Slide(id, Some(0.0)) if id == CLUSTER && plan.is_err() => next.cluster = None,
-            Change::Slide(id, Some(1.0)) if id == CLUSTER && next.cluster.is_none() => {
+            Change::Cluster(true) if next.cluster.is_none() => {
                 next.cluster = Some(self.origin.cluster_while_off.clone().unwrap_or_default());
             }
+            Change::Cluster(true) => {}
+            // There is no plan to ask if the cluster is what stops the job from running.
+            Change::Cluster(false) if plan.as_ref().is_ok_and(|plan| plan.needs_cluster().is_some()) => {
+                return Err(msg!("cluster-needed"));
+            }
+            Change::Cluster(false) => next.cluster = None,
             Change::Slide(id, value) => {
+                let plan = plan?;
                 // A crash that is dragged to 0 is removed. The rest of that drag must not move the next one.
-                if let Some(start) = self.start_of_gesture().filter(|_| Scenario::is_control(&id) && id != CLUSTER) {
+                if let Some(start) = self.start_of_gesture() {
                     next.cluster.clone_from(&start.cluster);
                 }
-                slide(&mut next, plan?, &id, value)?;
+                next.set_knob(plan, &next.knob(plan, &id)?, value)?;
+            }
+            Change::SlideVariant(place, id, value) => {
+                if let Some(variant) = next.variants.get_mut(place) {
+                    variant.choose(&id, value);
+                }
             }
             Change::SlideAll(values) => {
                 plan?;
                 for (id, value) in values {
                     // Each slider may move the text that the next one edits.
                     let plan = next.plan().map_err(|problem| problem.cause)?;
-                    slide(&mut next, &plan, &id, Some(value))?;
+                    next.set_knob(&plan, &next.knob(&plan, &id)?, Some(value))?;
                 }
             }
             Change::AddIncident(incident) => next = next.with_incident(plan?, &incident)?,
@@ -82,21 +90,4 @@ impl Work {
         }
         Ok(next)
     }
-}
-
-/// A slider is a variant's, the volume's or the cluster's, or a setting in the SQL, or else a knob of the workload.
-fn slide(scenario: &mut Scenario, plan: &Plan, id: &str, value: Option<f64>) -> Result<(), Message> {
-    if compare::slide(scenario, id, value) || projection::slide(scenario, plan, id, value)? {
-        return Ok(());
-    }
-    if Scenario::is_control(id) {
-        *scenario = scenario.with_control(plan, id, value.unwrap_or_default())?;
-        return Ok(());
-    }
-    let setting = settings::list(plan, &scenario.sql).into_iter().find(|setting| setting.id == id);
-    match setting.map(|setting| setting.edits(value.map(|value| value.round() as i64))) {
-        Some(edits) => scenario.sql = sql::apply(&scenario.sql, &edits),
-        None => scenario.workload.set(plan, id, value.unwrap_or_default())?,
-    }
-    Ok(())
 }

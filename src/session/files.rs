@@ -5,6 +5,7 @@ use joinlab_analysis::lesson;
 use joinlab_analysis::lesson::Lesson;
 use joinlab_core::{Arg, Message, msg};
 use joinlab_export::Job;
+use joinlab_protocol::learn::LessonFile;
 use joinlab_protocol::{File, FileKind, Link, MAX_SQL_FILE_BYTES, Reply, Source};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::secrets::Comments;
@@ -30,10 +31,11 @@ pub fn open(source: Source) -> Result<Scenario, Message> {
     }
 }
 
-/// The link to the lesson, if the source is a lesson's file.
-pub fn lesson(source: &Source) -> Option<Result<String, Message>> {
+/// The lesson, if the source is a lesson's file.
+pub fn lesson(source: &Source) -> Option<Result<LessonFile, Message>> {
     let Source::File(file) = source else { return None };
-    str::from_utf8(&file.bytes).ok().filter(|text| lesson::is_lesson(text)).map(Lesson::link)
+    let text = str::from_utf8(&file.bytes).ok().filter(|text| lesson::is_lesson(text))?;
+    Some(Lesson::link(text).map(|link| LessonFile { link, text: text.into() }))
 }
 
 #[inline(never)]

@@ -17,14 +17,14 @@ use joinlab_views::{Preview, Problem};
 #[derive(Default)]
 pub struct Draft {
     files: BTreeMap<String, File>,
-    /// The files that never became text, with their names.
+    /// The files that were too large or could not be decoded, with their names.
     refused: BTreeMap<String, (String, Problem)>,
     percentiles: BTreeMap<String, String>,
     replay: bool,
 }
 
 impl Draft {
-    /// The draft after the request, unless that ends it.
+    /// Returns the draft as the dialog shows it, or `None` if the request closes the dialog.
     #[inline(never)]
     pub fn handle(&mut self, request: Request, scenario: &Scenario) -> Result<Option<view::Draft>, Message> {
         let workload = &scenario.workload;
@@ -34,7 +34,10 @@ impl Draft {
                 *self = Self { replay: replay || files.is_empty(), files, ..Self::default() };
             }
             Request::Put(table, picked) => self.put(table, picked),
-            Request::Remove(table) => drop((self.files.remove(&table), self.refused.remove(&table))),
+            Request::Remove(table) => {
+                self.files.remove(&table);
+                self.refused.remove(&table);
+            }
             Request::Set(table, option, value) => {
                 self.files.entry(table).and_modify(|file| {
                     let mut settings = file.settings().clone();
@@ -43,7 +46,9 @@ impl Draft {
                     *file = file.with_settings(settings);
                 });
             }
-            Request::Percentiles(table, text) => drop(self.percentiles.insert(table, text)),
+            Request::Percentiles(table, text) => {
+                self.percentiles.insert(table, text);
+            }
             Request::Replay(replay) => self.replay = replay,
             Request::Discard => {
                 *self = Self::default();
@@ -70,7 +75,9 @@ impl Draft {
                 let settings = old.map(|old| old.settings().clone()).unwrap_or_default();
                 self.files.insert(table, File::new(&name, &text, settings));
             }
-            Err(problem) => drop(self.refused.insert(table, (name, problem))),
+            Err(problem) => {
+                self.refused.insert(table, (name, problem));
+            }
         }
     }
 
@@ -133,7 +140,7 @@ impl Draft {
     }
 }
 
-/// A file that stops the run can only be corrected here, so the SQL alone has to be sound.
+/// A file that stops the run can only be corrected here, so only the SQL has to plan.
 fn plan_of(scenario: &Scenario) -> Result<Plan, Message> {
     plan::compile(&scenario.sql, &scenario.options()).map_err(|_| msg!("page-mend-first"))
 }

@@ -3,14 +3,11 @@
 use super::fixes;
 use super::work::{Sound, Work};
 use joinlab_analysis::advice;
-use joinlab_core::{Api, DAY, HOUR, Message, SECOND, msg};
-use joinlab_planner::edit::settings;
-use joinlab_planner::edit::settings::{Kind, Setting};
+use joinlab_core::{Api, Message, msg};
 use joinlab_planner::plan::{FlinkVersion, Node, PhysicalOp, Sink, Source, Strategy};
 use joinlab_planner::sql::{Diagnostic, Severity, Span};
-use joinlab_protocol::{Job, JoinCard, Level, Operator, Place, Preset, Remark, Slider, stops};
+use joinlab_protocol::{Job, JoinCard, Level, Operator, Place, Preset, Remark};
 use joinlab_scenario::Scenario;
-use joinlab_views::{Knob, KnobGroup, Unit};
 
 pub fn describe(work: &Work) -> Job {
     let (scenario, sound) = (&work.scenario, work.sound.as_deref());
@@ -20,6 +17,7 @@ pub fn describe(work: &Work) -> Job {
     // A stand-in that was picked badly stops the SQL from compiling, and must still be there to be picked again.
     let chosen = scenario.options().stand_ins;
     stand_ins.extend(chosen.keys().filter(|_| sound.is_none()).cloned());
+    let panels = sound.map(super::sliders::panels).unwrap_or_default();
     Job {
         title: scenario.title(),
         presets: joinlab_scenario::presets().into_iter().map(preset).collect(),
@@ -35,13 +33,10 @@ pub fn describe(work: &Work) -> Job {
         joins: sound.map(joins).unwrap_or_default(),
         api: sound.and_then(|sound| sound.plan().sole_join()).map(|join| join.api),
         operators: sound.iter().flat_map(|it| it.plan().nodes.iter().map(|node| operator(it, node))).collect(),
-        settings: sound.map(setting_sliders).unwrap_or_default(),
-        volume: sound.map(super::projection::sliders).unwrap_or_default(),
-        knobs: sound.map(|it| grouped(&KnobGroup::WORKLOAD, it.scenario.workload.knobs(it.plan()))).unwrap_or_default(),
-        cluster: scenario
-            .cluster
-            .as_ref()
-            .map(|_| grouped(&KnobGroup::CLUSTER, sound.map(|it| it.scenario.controls(it.plan())).unwrap_or_default())),
+        settings: panels.settings,
+        volume: panels.volume,
+        knobs: panels.workload,
+        cluster: scenario.cluster.is_some().then_some(panels.cluster),
         editable: sound.is_some_and(|sound| sound.scenario.workload.is_editable(sound.plan())),
         listed: scenario.workload.is_listed(),
         data: super::import::status(&scenario.workload),
@@ -52,7 +47,7 @@ pub fn describe(work: &Work) -> Job {
 
 fn is_edited(scenario: &Scenario) -> bool {
     scenario.preset.as_deref().and_then(joinlab_scenario::preset).is_none_or(|mut preset| {
-        // Compiling fills in the workload, as it has the scenario's.
+        // The scenario's workload has been filled in by compiling, so the preset's must be too.
         preset.sql != scenario.sql || {
             preset.compile().ok();
             Scenario { view: scenario.view.clone(), ..preset } != *scenario
@@ -121,58 +116,4 @@ fn operator(sound: &Sound, node: &Node) -> Operator {
     };
     let place = place(node.span, &sound.scenario.sql);
     Operator { name: node.op.name().into(), detail, inputs: node.inputs.clone(), mode: node.mode.to_string(), place }
-}
-
-/// A slider's place depends on nothing that it changes, so that it stays under the pointer.
-fn setting_sliders(sound: &Sound) -> [Vec<Slider>; 2] {
-    let mut settings = settings::list(sound.plan(), &sound.scenario.sql);
-    settings.sort_by_key(|setting| prominence(setting.kind));
-    let is_rare = |setting: &&Setting| match setting.kind {
-        Kind::IdleTimeout => !has_partitions(sound),
-        Kind::StateTtl => !sound.plan().joins().any(|(_, join)| matches!(join.strategy, Strategy::Regular(_))),
-        kind => matches!(kind, Kind::InputTtl(_)),
-    };
-    [false, true].map(|rare| settings.iter().filter(|setting| is_rare(setting) == rare).map(slider).collect())
-}
-
-/// The most telling kind of setting has the lowest.
-pub fn prominence(kind: Kind) -> u8 {
-    match kind {
-        Kind::UpperBound | Kind::WindowSize => 0,
-        Kind::StateTtl | Kind::AllowedLateness => 1,
-        Kind::LowerBound => 2,
-        Kind::CacheRows | Kind::CacheTtl => 3,
-        Kind::WatermarkDelay | Kind::InputTtl(_) | Kind::IdleTimeout => 4,
-    }
-}
-
-fn has_partitions(sound: &Sound) -> bool {
-    let plan = sound.plan();
-    (0..plan.nodes.len()).any(|node| plan.nodes[node].inputs.is_empty() && sound.run.engine().inputs(node).len() > 1)
-}
-
-pub fn slider(setting: &Setting) -> Slider {
-    let value = setting.value.unwrap_or_default();
-    let (unit, min, max) = match setting.kind {
-        Kind::UpperBound => (Unit::Duration, if value < 0 { -HOUR } else { 0 }, 30 * DAY),
-        Kind::LowerBound => (Unit::Duration, -30 * DAY, if value > 0 { HOUR } else { 0 }),
-        Kind::WatermarkDelay | Kind::AllowedLateness => (Unit::Duration, 0, DAY),
-        Kind::WindowSize | Kind::IdleTimeout | Kind::CacheTtl => (Unit::Duration, SECOND, DAY),
-        Kind::StateTtl | Kind::InputTtl(_) => (Unit::Duration, SECOND, 30 * DAY),
-        Kind::CacheRows => (Unit::Count, 0, 10_000_000),
-    };
-    let stops = stops(unit, min as f64, max as f64, false).into_iter().map(Some);
-    Slider {
-        id: setting.id.clone(),
-        label: setting.label.clone(),
-        unit,
-        stops: stops.chain(setting.kind.is_optional().then_some(None)).collect(),
-        value: setting.value.map(|value| value as f64),
-        choices: Vec::new(),
-    }
-}
-
-fn grouped(groups: &[KnobGroup], knobs: Vec<Knob>) -> Vec<(KnobGroup, Vec<Slider>)> {
-    let of = |group| knobs.iter().filter(|knob| knob.group == group).cloned().map(Slider::from).collect();
-    groups.iter().map(|group| (*group, of(*group))).collect()
 }

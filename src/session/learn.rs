@@ -5,7 +5,7 @@ use super::opening::origin_of;
 use super::{lines, view};
 use joinlab_analysis::lesson::{Exam, Lesson, Step, Trial, Verdict};
 use joinlab_core::{Message, msg};
-use joinlab_protocol::learn::{Attempt, Card, Goal, Grade, Kind, News, Order, Source, Work, join_links};
+use joinlab_protocol::learn::{Attempt, Card, Goal, Grade, Kind, LessonFile, News, Order, Source, Work, join_links};
 use joinlab_scenario::{Scenario, View};
 
 /// Steps in one slice.
@@ -88,9 +88,8 @@ impl Tutor {
     /// A lesson that came from a link stays in the address bar. The link to the work follows it, unless the work is
     /// just as the lesson's page gives it.
     pub fn link(&self, to_work: Result<String, Message>, view: &View, is_edited: bool) -> Result<String, Message> {
-        let Some(Class { source: Source::Link(lesson), shown: Some((_, page_view)), .. }) = &self.class else {
-            return to_work;
-        };
+        let Some(Class { source, shown: Some((_, page_view)), .. }) = &self.class else { return to_work };
+        let (Source::Link(lesson) | Source::File(LessonFile { link: lesson, .. })) = source else { return to_work };
         if is_edited || *view != view::of(&view::look(page_view), page_view.moment) {
             Ok(join_links(lesson, &to_work?))
         } else {
@@ -186,10 +185,12 @@ fn without_view(scenario: &Scenario) -> Scenario {
     Scenario { view: View::default(), ..scenario.clone() }
 }
 
-/// Files are too large to store with it, and only the lesson's own count for a grade.
+/// Files are too large to store with it, and only the lesson's own count for a grade. Secrets are masked, because
+/// the browser's storage outlasts the tab.
 fn write_attempt(attempt: &Scenario) -> String {
     let mut stored = attempt.clone();
     stored.workload.data.files.clear();
+    stored.sql = joinlab_scenario::secrets::local::mask_sql(&stored.sql);
     serde_json::to_string(&stored).expect("a scenario's keys are strings")
 }
 
@@ -210,14 +211,20 @@ fn show(json: &str, work: Work) -> Result<Outcome, Message> {
 }
 
 fn goals(exam: &Exam, trial: Option<&Trial>) -> Vec<Goal> {
-    let goal = |Verdict { label, wanted, value, met }| Goal { label, wanted, value, met };
+    let goal = |Verdict { label, wanted, value, met, is_about_correctness }| Goal {
+        label,
+        wanted,
+        value,
+        met,
+        is_about_correctness,
+    };
     exam.verdicts(trial).into_iter().map(goal).collect()
 }
 
 impl Class {
     fn open(source: Source) -> Result<Self, Message> {
         let lesson = match &source {
-            Source::Text(text) => Lesson::from_toml(text)?,
+            Source::Text(text) | Source::File(LessonFile { text, .. }) => Lesson::from_toml(text)?,
             Source::Link(link) => Lesson::from_link(link)?,
         };
         let exam = Exam::new(&lesson)?;

@@ -2,6 +2,7 @@
 //!
 //! It is plain Rust, so that native tests can drive it. In the browser it runs in a Web Worker.
 
+mod background;
 mod changes;
 mod charts;
 mod cluster;
@@ -19,6 +20,7 @@ mod opening;
 mod projection;
 mod session;
 mod simulation;
+mod sliders;
 mod timeline;
 mod tune;
 mod view;

@@ -3,6 +3,7 @@
 use std::mem::take;
 use std::rc::Rc;
 
+use super::background::Slice;
 use super::compare::Comparer;
 use super::fixes::Proofs;
 use super::history::{History, Origin, Reason, is_same_work};
@@ -23,7 +24,7 @@ use joinlab_scenario::{Scenario, View};
 pub struct Session {
     requests: Vec<Numbered<Request>>,
     replies: Vec<Numbered<Reply>>,
-    /// Of the last request handled.
+    /// The number of the last request that was handled.
     serial: u32,
     /// `None` until something is opened.
     work: Option<Work>,
@@ -37,13 +38,13 @@ pub struct Session {
     target: Target,
     /// Where the cursor last came to rest, unless at the end.
     moment: Option<Moment>,
-    /// What the last link was made of.
+    /// The scenario of the last link that was sent.
     linked: Option<Scenario>,
     /// The revision of the history that the page was last sent, and the origin of the work then.
     sent_history: Option<(u32, Origin)>,
     draft: import::Draft,
     stored: import::Stored,
-    /// Whether the page is waiting for a frame, and to hear that its requests are done.
+    /// Whether the page is waiting for a frame, and for [`Reply::Settled`] after it.
     owes_frame: bool,
 }
 
@@ -98,7 +99,7 @@ impl Session {
         take(&mut self.replies)
     }
 
-    /// Does a bounded amount. Returns whether there is more.
+    /// Does a short slice of work. Returns whether there is more to do.
     pub fn work(&mut self) -> bool {
         let is_busy = self.simulate() || self.grade();
         // Proofs take turns with the rest, so that a long run or a sweep does not keep the fixes waiting.
@@ -115,9 +116,11 @@ impl Session {
         true
     }
 
-    /// A grade waits for the picture. Returns whether it is still to come.
+    /// Grades only once the frame has been sent, so that the page draws first. Returns whether there is more to grade.
     fn grade(&mut self) -> bool {
-        self.tutor.advance().into_iter().for_each(|grade| self.tell(grade));
+        if let Some(grade) = self.tutor.advance() {
+            self.tell(grade);
+        }
         self.tutor.is_grading()
     }
 
@@ -127,8 +130,11 @@ impl Session {
 
     fn simulate(&mut self) -> bool {
         for Numbered { serial, body } in take(&mut self.requests) {
-            (self.serial, self.owes_frame) = (serial, true);
-            self.handle(body).unwrap_or_else(|cause| self.reply(Reply::Refused(cause)));
+            self.serial = serial;
+            self.owes_frame = true;
+            if let Err(cause) = self.handle(body) {
+                self.reply(Reply::Refused(cause));
+            }
         }
         let Some(simulation) = &mut self.simulation else {
             if self.owes_frame {
@@ -142,7 +148,7 @@ impl Session {
                 self.moment = Some(moment).filter(|_| self.target != END);
                 self.reply(frame);
                 self.settle();
-                // Or a stream of requests for frames would keep a long run from ever finishing.
+                // Compute a slice too. Otherwise playback, which asks for frame after frame, would starve a long run.
                 self.advance();
             }
             return true;
@@ -152,28 +158,40 @@ impl Session {
 
     /// Tells the page of the variants, if they are in sight and have changed.
     fn line_up(&mut self) {
-        let sound = self.work.as_ref().and_then(|work| work.sound.as_ref()).filter(|_| self.look.mode == Mode::Compare);
-        sound.and_then(|sound| self.comparer.follow(sound)).into_iter().for_each(|reply| self.reply(reply));
+        if self.look.mode == Mode::Compare
+            && let Some(sound) = self.work.as_ref().and_then(|work| work.sound.as_ref())
+            && let Some(lineup) = self.comparer.follow(sound)
+        {
+            self.reply(lineup);
+        }
     }
 
-    /// Returns whether there was tuning to do. It waits for the frame, with which requests are settled.
-    fn tune(&mut self) -> bool {
+    /// Does a slice of the work that the mode in sight needs. Returns whether there was any.
+    fn advance_mode(&mut self) -> bool {
         let sound = self.work.as_ref().and_then(|work| work.sound.as_ref());
-        let sound = sound.filter(|_| self.look.mode == Mode::Tune && !self.owes_frame);
-        let slices = sound.map(|sound| [self.bench.work(sound, &self.look), self.forecast.advance(sound)]);
-        let replies: Vec<_> = slices.into_iter().flatten().flatten().collect();
-        let worked = !replies.is_empty();
-        replies.into_iter().flatten().for_each(|reply| self.reply(reply));
+        let slices = match (self.look.mode, sound) {
+            (Mode::Compare, _) => vec![self.comparer.advance()],
+            // The page counts a request as done when its frame comes, so tuning waits until that has been sent.
+            (Mode::Tune, Some(sound)) if !self.owes_frame => {
+                vec![self.bench.advance(sound, &self.look), self.forecast.advance(sound)]
+            }
+            (Mode::Play | Mode::Tune, _) => Vec::new(),
+        };
+        let mut worked = false;
+        for slice in slices {
+            if let Slice::Worked(replies) = slice {
+                worked = true;
+                for reply in replies {
+                    self.reply(reply);
+                }
+            }
+        }
         worked
     }
 
     fn advance(&mut self) -> bool {
         self.line_up();
-        if let Some(replies) = (self.look.mode == Mode::Compare).then(|| self.comparer.advance()).flatten() {
-            replies.into_iter().for_each(|reply| self.reply(reply));
-            return true;
-        }
-        if self.tune() {
+        if self.advance_mode() {
             return true;
         }
         let Some(simulation) = self.simulation.as_mut().filter(|it| !it.is_complete()) else { return false };
@@ -232,7 +250,7 @@ impl Session {
         }
         match request {
             Request::Open(source) => match files::lesson(&source) {
-                Some(link) => self.tell(News::Linked(link?)),
+                Some(lesson) => self.tell(News::Linked(lesson?)),
                 None => return self.open(source),
             },
             Request::Learn(order) => self.learn(order),
@@ -252,8 +270,9 @@ impl Session {
             }
             Request::Tune(order) => self.bench.order(order),
             Request::Save(kind) => {
-                let reply = self.work.as_ref().map(|work| files::save(work, kind)).transpose()?;
-                reply.into_iter().for_each(|reply| self.reply(reply));
+                if let Some(work) = &self.work {
+                    self.reply(files::save(work, kind)?);
+                }
             }
         }
         Ok(())
@@ -261,10 +280,10 @@ impl Session {
 
     fn open(&mut self, source: Source) -> Result<(), Message> {
         let held = matches!(source, Source::Kept { held: true, .. });
-        // The address bar may hold a link that was refused.
+        // Send the link again even if the work stays, since the address bar may hold a link that cannot be opened.
         self.linked = None;
         let lost_files = matches!(&source, Source::Kept { files: Some(files), .. } if files.is_empty());
-        // Picking another story is no reason to leave the mode.
+        // A preset opens in the mode that the user is in.
         let mode = if matches!(source, Source::Preset(_)) { Some(self.look.mode) } else { None };
         let is_picked = matches!(source, Source::Preset(_) | Source::File(_));
         // After a reload the history comes from the page. A worker that has one has all that the page kept.
@@ -377,7 +396,8 @@ impl Session {
     }
 
     fn look_at(&mut self, view: &View) {
-        (self.look, self.moment) = (view::look(view), view.moment);
+        self.look = view::look(view);
+        self.moment = view.moment;
         self.target = view.moment.map_or(END, Target::Moment);
     }
 
@@ -396,7 +416,7 @@ impl Session {
         let next = work.changed(change, self.look.inspector.selected, &self.draft);
         match next.as_ref().ok().filter(|next| **next != work.scenario) {
             Some(next) => self.edit(|work| work.edit(next.clone(), replaces_workload)),
-            // The page is showing a value that did not take.
+            // Send the job again, so that the slider goes back from the value that was refused.
             None => self.announce(),
         }
         next.map(drop)
@@ -421,7 +441,7 @@ impl Session {
             let (old, new) = (&before.scenario, &after.scenario);
             let [old_names, new_names] = [&before, &after].map(|it| it.plan().tables.iter().map(|table| &table.name));
             if !old_names.eq(new_names) || old.preset != new.preset || old.workload.start() != new.workload.start() {
-                // Rows, joins and times of one job mean nothing in another.
+                // The selected row, the chosen join and the moment belong to the old job, so the view starts afresh.
                 let look = Look {
                     mode: self.look.mode,
                     picture: self.look.picture,
@@ -443,7 +463,7 @@ impl Session {
             self.simulation.take().filter(|it| work.sound.as_ref().is_some_and(|now| Rc::ptr_eq(&it.sound, now)));
         self.simulation = running.or_else(|| work.sound.clone().map(|sound| Simulation::new(sound, &self.look)));
         let job = job::describe(work);
-        // First, since the job tells the page that its sliders have been heard.
+        // The lineup goes first. When the job comes, the page takes every slider's value from the worker again.
         self.line_up();
         self.reply(Reply::Job(Box::new(job)));
         self.follow_work();

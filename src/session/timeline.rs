@@ -47,7 +47,9 @@ impl Scene<'_> {
             let table = usize::from(input.id.table);
             ranks.push(counts[table]);
             counts[table] += 1;
-            by_table[table].extend((range[0]..=range[1]).contains(&time_of(input)).then_some(row));
+            if (range[0]..=range[1]).contains(&time_of(input)) {
+                by_table[table].push(row);
+            }
         }
         let (mut lanes, mut drawn, mut thinned) = (Vec::new(), Vec::new(), false);
         for &table in &tables {
@@ -138,7 +140,7 @@ impl Scene<'_> {
         lane.peak = totals.into_iter().max().unwrap_or(0);
     }
 
-    /// An even choice of the rows, and another of those that end up lost, which an even choice would mostly miss.
+    /// Takes every nth row, and separately every nth lost row, because the first sample would miss most lost rows.
     fn thin(&self, rows: &[RowIndex]) -> Vec<RowIndex> {
         let at_end = Scene { view: self.view.ledger.at(self.view.ledger.reached()), ..*self };
         let is_lost = |row: &&RowIndex| at_end.fate(**row).is_some_and(|fate| fate.outcome() == Outcome::Lost);
@@ -150,7 +152,7 @@ impl Scene<'_> {
         choose(others, MAX_MARKS).chain(choose(lost, MAX_MARKS / 3)).collect()
     }
 
-    /// The lines from the drawn rows to their partners, which are added to `drawn` where they may be.
+    /// The lines from the drawn rows to their partners. Adds a partner to `drawn` if its lane can show it.
     fn ties(
         &self,
         drawn: &mut Vec<RowIndex>,

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::background::Slice;
 use super::view;
 use super::work::Sound;
 use joinlab_analysis::tune::{EVENTS, Size, Study, Tuner};
@@ -20,7 +21,7 @@ const PROGRESS: u32 = 16;
 pub struct Bench {
     subject: Option<Subject>,
     orders: Vec<Order>,
-    /// What the page has.
+    /// What the page was last sent.
     sent: Tuning,
     slices: u32,
 }
@@ -39,9 +40,8 @@ impl Bench {
         self.orders.push(order);
     }
 
-    /// Does one slice. `None` if there was nothing to do.
     #[inline(never)]
-    pub fn work(&mut self, sound: &Rc<Sound>, look: &Look) -> Option<Vec<Reply>> {
+    pub fn advance(&mut self, sound: &Rc<Sound>, look: &Look) -> Slice {
         let subject = match self.subject.take() {
             Some(subject) if Rc::ptr_eq(&subject.sound, sound) && subject.sample == look.tune.sample => subject,
             earlier => {
@@ -52,26 +52,26 @@ impl Bench {
         let subject = self.subject.insert(subject);
         let ordered = subject.follow(look, std::mem::take(&mut self.orders));
         if subject.resting && !ordered {
-            return None;
+            return Slice::Idle;
         }
         subject.resting = subject.tuner.as_mut().map_or(true, |tuner| tuner.advance(SLICE));
         let is_due = ordered || subject.resting || self.slices.is_multiple_of(PROGRESS);
         self.slices += 1;
         if !is_due {
-            return Some(Vec::new());
+            return Slice::silent();
         }
         let mut findings = match &subject.tuner {
             Ok(tuner) => tuner.findings().clone(),
             Err(problem) => Findings { problem: Some(problem.clone()), ..Findings::default() },
         };
         let progress = Reply::TuneProgress(findings.progress.take());
-        Some(self.news(findings, &sound.scenario, look).into_iter().chain([progress]).collect())
+        Slice::Worked(self.news(findings, &sound.scenario, look).into_iter().chain([progress]).collect())
     }
 
     fn news(&mut self, mut findings: Findings, scenario: &Scenario, look: &Look) -> Option<Reply> {
         let before = &self.sent.findings;
         let same_dials = findings.dials.iter().map(|it| &it.id).eq(before.dials.iter().map(|it| &it.id));
-        // While a bound that was just dragged is run, the old picture stays under the pointer.
+        // Keep showing the old figures until the new run ends, or the handle that is being dragged would vanish.
         let outdated = findings.now.is_none() && findings.problem.is_none() && before.now.is_some() && same_dials;
         if outdated {
             let Findings { dials, recommendation, .. } = findings;

@@ -41,7 +41,7 @@ pub fn look(view: &View) -> Look {
     Look { mode: read(view, "mode"), picture: read(view, "picture"), range, inspector, tune, playing: false }
 }
 
-/// A name as itself and anything else as JSON. A default is left out.
+/// Writes a string as it is and any other value as JSON. A default value is left out.
 fn entry<T: Serialize + Default + PartialEq>(name: &str, value: &T) -> Option<(String, String)> {
     let json = serde_json::to_value(value).ok().filter(|_| *value != T::default())?;
     Some((name.into(), json.as_str().map_or_else(|| json.to_string(), String::from)))

@@ -15,6 +15,9 @@ pub struct Knob {
     pub max: f64,
     /// Whether a slider should be logarithmic. `min` may still be 0.
     pub log: bool,
+    /// Whether "no limit" is one of its values.
+    pub can_be_unlimited: bool,
+    /// Infinite for no limit.
     pub value: f64,
     /// If there are any, the value is a place among them.
     pub choices: Vec<Message>,
@@ -22,6 +25,8 @@ pub struct Knob {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum KnobGroup {
+    Settings,
+    Volume,
     Traffic,
     Delay,
     Disorder,
@@ -55,6 +60,8 @@ impl KnobGroup {
 
     pub fn label(self) -> Message {
         match self {
+            Self::Settings => msg!("page-sql"),
+            Self::Volume => msg!("scale-title"),
             Self::Traffic => msg!("knob-group-traffic"),
             Self::Delay => msg!("knob-group-delay"),
             Self::Disorder => msg!("knob-group-disorder"),
@@ -151,7 +158,18 @@ impl<'a> Walk<'a> {
 
     fn visit(&mut self, name: &str, slot: &mut dyn Slot, scale: Scale, label: Message, choices: Vec<Message>) -> bool {
         let (id, Scale(unit, min, max, log)) = (format!("{}{name}", self.prefix), scale);
-        let knob = Knob { id, group: self.group, label, unit, min, max, log, value: slot.get(), choices };
+        let knob = Knob {
+            id,
+            group: self.group,
+            label,
+            unit,
+            min,
+            max,
+            log,
+            can_be_unlimited: false,
+            value: slot.get(),
+            choices,
+        };
         (self.visitor)(knob, self.applies).map(|value| slot.put(value)).is_some()
     }
 }

@@ -18,5 +18,5 @@ pub use incident::{Mishap, NewIncident};
 pub use knob::{Knob, KnobGroup, SHARE, Scale, Slot, TIME, Unit, Visitor, Walk};
 pub use landmark::Landmark;
 pub use preview::{Finding, MAX_DATA_BYTES, MAX_FILE_BYTES, MAX_SAVED_BYTES, Preview, PreviewColumn, Problem};
-pub use projection::{Estimate, HotKey, Level, LookupLoad, OperatorLoad, Projection};
+pub use projection::{Estimate, HotKey, Level, LookupLoad, OperatorLoad, Projection, rough};
 pub use variant::{Choice, Rewrite, Variant};

@@ -94,3 +94,9 @@ impl OperatorLoad {
         shares.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, 1.0))
     }
 }
+
+/// To three significant digits, which is all that a sample can tell.
+pub fn rough(value: f64) -> f64 {
+    let step = libm::pow(10.0, libm::floor(libm::log10(value)) - 2.0);
+    if value >= 100.0 { libm::round(value / step) * step } else { value }
+}

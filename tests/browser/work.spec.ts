@@ -161,6 +161,20 @@ test("the link to a lesson from a file holds its solution", async ({ lab, page, 
   await expect(colleague.value("join1.upper")).toHaveValue("2 min");
 });
 
+test("a lesson from a file keeps its comments in this tab, also after a reload", async ({ lab, elsewhere }) => {
+  await lab.open();
+  const lesson = readFileSync("fixtures/frozen-lessons/v1.toml", "utf8").replace("SELECT", "-- for our team\nSELECT");
+  await lab.openFile("own.toml", Buffer.from(lesson));
+  await expect(lab.editor).toContainText("-- for our team");
+  await lab.reload();
+  await lab.press("Reset this page's job");
+  await expect(lab.editor).toContainText("-- for our team");
+  const colleague = await elsewhere();
+  await colleague.open(lab.page.url());
+  await expect(colleague.editor).toContainText("checkouts");
+  await expect(colleague.editor).not.toContainText("for our team");
+});
+
 function blockStorage(): void {
   Object.defineProperty(window, "localStorage", {
     get() {

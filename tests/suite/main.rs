@@ -13,6 +13,7 @@ mod fixes;
 mod identity;
 mod import;
 mod inference;
+mod knobs;
 mod lessons;
 mod limits;
 mod parser;

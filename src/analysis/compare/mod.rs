@@ -18,13 +18,11 @@ pub use rows::{Differences, Outcome, Subject};
 use super::{Ledger, Recorder, Recording, main_join};
 use joinlab_core::{Message, Millis, Moment, SECOND, msg};
 use joinlab_engine::Counters;
-use joinlab_planner::edit::settings;
 use joinlab_planner::plan;
 use joinlab_planner::plan::Plan;
-use joinlab_planner::sql::apply;
-use joinlab_scenario::Scenario;
 use joinlab_scenario::run::Run;
 use joinlab_scenario::workload::{Duration, Field};
+use joinlab_scenario::{Home, Scenario};
 use joinlab_views::Variant;
 
 /// The most events that each variant reads, so that all their rows can be kept and compared.
@@ -60,17 +58,12 @@ pub fn derive(scenario: &Scenario, plan: &Rc<Plan>, variant: &Variant) -> Result
         plan = compile(&derived.sql)?;
     }
     for choice in &variant.settings {
-        if Scenario::is_control(&choice.id) {
-            derived = derived.with_control(&plan, &choice.id, choice.value.unwrap_or_default())?;
-            plan = compile(&derived.sql)?;
-            continue;
-        }
-        let settings = settings::list(&plan, &derived.sql);
-        let setting = settings.iter().find(|setting| setting.id == choice.id);
-        let setting = setting.ok_or_else(|| msg!("compare-no-setting", id = &choice.id))?;
-        let sql = apply(&derived.sql, &setting.edits(choice.value.map(|value| libm::round(value) as i64)));
-        drop(settings);
-        (plan, derived.sql) = (compile(&sql)?, sql);
+        // Every variant has to read the same rows, so it cannot turn the workload's knobs.
+        let knob =
+            derived.knob(&plan, &choice.id).ok().filter(|it| matches!(it.home, Home::Sql { .. } | Home::Cluster));
+        let knob = knob.ok_or_else(|| msg!("compare-no-setting", id = &choice.id))?;
+        derived.set_knob(&plan, &knob, choice.value)?;
+        plan = compile(&derived.sql)?;
     }
     for table in plan.tables.iter().filter(|it| it.stored.iter().any(|it| it.name == dimensions::VERSION_TIME)) {
         let Some(spec) = derived.workload.tables.get_mut(&table.name) else { continue };

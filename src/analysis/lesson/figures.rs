@@ -14,13 +14,15 @@ pub struct Figure {
     pub label: Message,
     /// Gives a value its unit.
     pub show: fn(f64) -> Arg,
+    /// Whether it is the share of the expected result that a solution gives.
+    pub is_correctness: bool,
     read: Box<Read>,
 }
 
 type Read = dyn Fn(Option<&Trial>) -> Option<f64>;
 
 fn figure(label: Message, show: fn(f64) -> Arg, read: impl Fn(&Trial) -> Option<f64> + 'static) -> Figure {
-    Figure { label, show, read: Box::new(move |trial| read(trial?)) }
+    Figure { label, show, is_correctness: false, read: Box::new(move |trial| read(trial?)) }
 }
 
 fn total(label: Message, read: fn(Totals) -> u64) -> Figure {
@@ -81,7 +83,7 @@ impl Figure {
 
     fn plain(name: &str) -> Option<Self> {
         Some(match name {
-            "correct" => figure(msg!("lesson-correct"), rate, |it| Some(it.marks?.0)),
+            "correct" => Self { is_correctness: true, ..figure(msg!("lesson-correct"), rate, |it| Some(it.marks?.0)) },
             "wrong" => figure(msg!("lesson-wrong"), Arg::Number, |it| Some(it.marks?.1 as f64)),
             "match_rate" => figure(msg!("figure-rate"), Arg::Share, |it| breakdown(it)?.match_rate.share()),
             "waiting" => outcome(msg!("figure-waiting"), Outcome::Waiting),
@@ -126,7 +128,7 @@ impl Figure {
             }),
             "rejected" => {
                 let read = Box::new(|trial: Option<&Trial>| Some(trial.is_none().into()));
-                Self { label: msg!("page-level-rejected"), show: Arg::Number, read }
+                Self { label: msg!("page-level-rejected"), show: Arg::Number, is_correctness: false, read }
             }
             _ => return None,
         })

@@ -31,6 +31,7 @@ pub struct Verdict {
     pub wanted: Message,
     pub value: Arg,
     pub met: bool,
+    pub is_about_correctness: bool,
 }
 
 impl Exam {
@@ -94,6 +95,7 @@ impl Exam {
             wanted: goal.wanted(),
             value: goal.figure.shown(trial),
             met: trial.is_some() && goal.holds(trial),
+            is_about_correctness: goal.figure.is_correctness,
         };
         self.goals.iter().map(verdict).collect()
     }

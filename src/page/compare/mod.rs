@@ -28,12 +28,14 @@ impl Compared {
         if lineup.entries.len() != self.lineup.entries.len() {
             *self = Self::default();
         }
-        (self.lineup, self.progress) = (lineup, Some(0.0));
+        self.lineup = lineup;
+        self.progress = Some(0.0);
     }
 
     pub fn finish(&mut self, mut results: Comparison) {
         self.charts = Shared::new(std::mem::take(&mut results.charts));
-        (self.results, self.progress) = (results, None);
+        self.results = results;
+        self.progress = None;
     }
 }
 

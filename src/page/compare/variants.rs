@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::{Compared, colour, heading};
-use crate::parts::{Icon, icon, icon_button, select};
+use crate::parts::{Icon, command_list, icon, icon_button};
 use crate::sidebar::SliderRows;
 use crate::state::{Action, State, on};
 use crate::text::{figure, say, t};
@@ -64,25 +64,23 @@ fn offers(lineup: &Lineup) -> Html {
         let class = classes!(refused.then_some("refused"));
         html! { <button {class} {onclick}>{icon(if refused { Icon::Warning } else { Icon::Plus })}{say(label)}</button> }
     };
-    let names = [t!("compare-another-setting")].into_iter().chain(lineup.settings.iter().map(|(label, _)| say(label)));
-    let settings = lineup.settings.clone();
-    let api_names = [t!("datastream-another-api")].into_iter().chain(lineup.apis.iter().map(|(label, _)| say(label)));
+    let api_names = lineup.apis.iter().map(|(label, _)| say(label)).collect();
     let apis = lineup.apis.clone();
-    let pick_api = on(move |place: usize| {
-        apis[place.max(1) - 1].1.as_ref().map_or_else(|cause| Action::Refuse(cause.clone()), add)
-    });
-    let pick = on(move |place: usize| add(&settings[place.max(1) - 1].1));
+    let pick_api =
+        on(move |place: usize| apis[place].1.as_ref().map_or_else(|cause| Action::Refuse(cause.clone()), add));
+    let setting_names = lineup.settings.iter().map(|(label, _)| say(label)).collect();
+    let settings = lineup.settings.clone();
+    let pick_setting = on(move |place: usize| add(&settings[place].1));
     html! {
         <div class="offers" role="group" aria-label={t!("compare-add")}>
             <span class="muted">{t!("compare-add")}</span>
             {for lineup.rewrites.iter().map(rewrite)}
-            // A new list for each lineup, so that it is back at its prompt.
-            {for (!lineup.apis.is_empty()).then(|| html! {
-                <span key={lineup.entries.len()}>{select(t!("datastream-another-api"), api_names, 0, pick_api)}</span>
-            })}
-            {for (!lineup.settings.is_empty()).then(|| html! {
-                <span key={lineup.entries.len()}>{select(t!("compare-another-setting"), names, 0, pick)}</span>
-            })}
+            if !lineup.apis.is_empty() {
+                <span>{command_list(t!("datastream-another-api"), t!("datastream-another-api"), api_names, pick_api)}</span>
+            }
+            if !lineup.settings.is_empty() {
+                <span>{command_list(t!("compare-another-setting"), t!("compare-another-setting"), setting_names, pick_setting)}</span>
+            }
         </div>
     }
 }

@@ -74,11 +74,18 @@ pub struct Props {
 #[function_component]
 pub fn Dialog(Props { draft, busy }: &Props) -> Html {
     let dialog = use_node_ref();
-    use_effect_with(dialog.clone(), |dialog| dialog.cast().into_iter().for_each(|dialog| host::show_modal(&dialog)));
+    use_effect_with(dialog.clone(), |dialog| {
+        if let Some(dialog) = dialog.cast() {
+            host::show_modal(&dialog);
+        }
+    });
     let (replay, set_replay) = use_switch(draft.replay == Some(true), *busy, |replay| ask(Request::Replay(replay)));
     let close = dialog.clone();
-    let close =
-        Callback::from(move |_: MouseEvent| close.cast().into_iter().for_each(|dialog| host::close_modal(&dialog)));
+    let close = Callback::from(move |_: MouseEvent| {
+        if let Some(dialog) = close.cast() {
+            host::close_modal(&dialog);
+        }
+    });
     let commit = close.reform(|click| {
         act(Action::Change(Change::Import));
         click
@@ -145,7 +152,11 @@ fn Sampling(SamplingProps { sql }: &SamplingProps) -> Html {
     let (dialect, field) = (use_state(|| 0), use_node_ref());
     let dialects = [(0, t!("import-dialect-backticks")), (1, t!("import-dialect-double"))];
     let (chosen, source) = (dialect.clone(), field.clone());
-    let copy = move |_| source.cast().into_iter().for_each(|field| _ = host::copy_field(&field));
+    let copy = move |_| {
+        if let Some(field) = source.cast() {
+            host::copy_field(&field);
+        }
+    };
     html! {
         <details class="sampling">
             <summary>{t!("import-sampling")}</summary>

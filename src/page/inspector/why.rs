@@ -54,7 +54,9 @@ fn Scroller(props: &ScrollerProps) -> Html {
     let element = use_node_ref();
     let scrolled = element.clone();
     use_effect_with(props.story, move |_| {
-        scrolled.cast::<web_sys::Element>().into_iter().for_each(|it| it.set_scroll_top(0))
+        if let Some(element) = scrolled.cast::<web_sys::Element>() {
+            element.set_scroll_top(0);
+        }
     });
     html! { <div class="why" ref={element}>{ props.children.clone() }</div> }
 }

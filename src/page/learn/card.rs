@@ -142,7 +142,7 @@ pub fn goals(goals: &[Goal]) -> Html {
             </li>
         }
     };
-    let has_answers = goals.iter().any(|goal| goal.label.id == "lesson-correct");
+    let has_answers = goals.iter().any(|goal| goal.is_about_correctness);
     html! {
         <>
             <ul class="goals-met" aria-label={t!("learn-goals")}>{for goals.iter().map(goal)}</ul>

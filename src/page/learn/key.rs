@@ -23,7 +23,9 @@ impl Learning {
 
     /// One lesson at a time, so that the page fills as they come.
     pub(super) fn ask_for_key(&self) {
-        self.missing_key().into_iter().for_each(|lesson| order(Order::Key(Source::Text(lesson.file.clone()))));
+        if let Some(lesson) = self.missing_key() {
+            order(Order::Key(Source::Text(lesson.file.clone())));
+        }
     }
 }
 

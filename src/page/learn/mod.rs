@@ -23,7 +23,7 @@ use super::state::{Action, act};
 pub use card::view as card;
 use joinlab_core::{Message, msg};
 use joinlab_protocol::course::{Course, Entry};
-use joinlab_protocol::learn::{Card, Grade, Kind, News, Order, Source, Work, split_links};
+use joinlab_protocol::learn::{Card, Grade, Kind, LessonFile, News, Order, Source, Work, split_links};
 use joinlab_protocol::{Direction, Request, Seek};
 use joinlab_views::prose::Prose;
 pub use pages::view as page;
@@ -37,16 +37,18 @@ pub struct Learning {
     /// Fetched when it is first needed.
     course: Option<Rc<Course>>,
     fetching: bool,
+    /// The last lesson that was opened from a file in this tab.
+    pub file: Option<LessonFile>,
     pub card: Option<Box<Card>>,
     grade: Option<Grade>,
     grading: bool,
     failed: Option<Message>,
-    /// What the route still has to do to the scenario.
-    owed: Option<Work>,
+    /// Set while the worker has yet to be told of the route: what turning to it does to the open scenario.
+    pending: Option<Work>,
     /// Whether the address's scenario is being opened, which has to come first.
     arriving: bool,
     /// Whether the part that the card points at has yet to be scrolled to.
-    unseen: bool,
+    needs_scrolling: bool,
     /// A prediction's page, and the option that was picked there.
     guess: Option<(usize, usize)>,
     hints: usize,
@@ -104,17 +106,23 @@ impl Learning {
         link.map(String::from)
     }
 
-    /// A new worker knows nothing of the lesson.
-    pub fn resume(&mut self) {
-        (self.arriving, self.owed) = (true, Some(Work::Keep));
+    /// The file of the lesson that the address has, if that was opened from a file in this tab.
+    pub fn open_file(&self) -> Option<LessonFile> {
+        self.file.clone().filter(|file| Some(&file.link) == self.route.link.as_ref())
     }
 
-    /// The worker has answered all that it was asked.
+    /// Tells a new worker of the lesson, once it has opened the work.
+    pub fn resume(&mut self) {
+        self.arriving = true;
+        self.pending = Some(Work::Keep);
+    }
+
+    /// Called when the worker has answered every request.
     pub fn settle(&mut self) {
         if std::mem::take(&mut self.arriving) {
-            self.pay();
+            self.send_pending();
         }
-        if self.card.is_some() && std::mem::take(&mut self.unseen) {
+        if self.card.is_some() && std::mem::take(&mut self.needs_scrolling) {
             host::bring_into_sight();
         }
     }
@@ -133,11 +141,12 @@ impl Learning {
         match event {
             Event::Go(route) => self.go(*route, true),
             Event::Fetched(course) => {
-                (self.course, self.fetching) = (course.map(Rc::from), false);
+                self.course = course.map(Rc::from);
+                self.fetching = false;
                 if self.course.is_none() && self.route.link.is_none() {
                     self.failed = Some(msg!("learn-not-fetched"));
                 }
-                self.pay();
+                self.send_pending();
             }
             Event::Turn(page) => self.go(self.route.on_page(page), false),
             Event::Back if !self.route.has_lesson() => act(Action::Seek(Seek::Step(Direction::Back))),
@@ -158,8 +167,8 @@ impl Learning {
                 self.note(|record| record.hints = record.hints.max(if record.solved { 0 } else { hints }));
             }
             Event::Reset => {
-                self.owed = Some(Work::Reset);
-                self.pay();
+                self.pending = Some(Work::Reset);
+                self.send_pending();
             }
             Event::Notes => self.notes = !self.notes,
             Event::Present(on) => {
@@ -183,16 +192,24 @@ impl Learning {
                 if grade.passes() {
                     self.note(|record| record.solved = true);
                 }
-                (self.grade, self.grading) = (Some(grade), false);
+                self.grade = Some(grade);
+                self.grading = false;
             }
             News::Key(cards) => {
                 self.key.push(cards);
                 self.ask_for_key();
             }
-            News::Linked(link) => self.go(Route { link: Some(link), ..self.route.outside() }, true),
+            News::Linked(file) => {
+                let link = Some(file.link.clone());
+                self.file = Some(file);
+                self.go(Route { link, ..self.route.outside() }, true);
+            }
             News::Left if self.route.has_card() || self.route.is_reading() => self.go(self.route.outside(), true),
             News::Left => {}
-            News::Failed(cause) => (self.failed, self.card) = (Some(cause), None),
+            News::Failed(cause) => {
+                self.failed = Some(cause);
+                self.card = None;
+            }
         }
     }
 
@@ -204,7 +221,9 @@ impl Learning {
         if self.route.page() >= card.kinds.len() {
             self.route = self.route.on_page(page);
         }
-        (self.card, self.unseen, self.grading) = (Some(card), true, false);
+        self.card = Some(card);
+        self.needs_scrolling = true;
+        self.grading = false;
         self.grade.take_if(|_| kind != Kind::Challenge);
         self.note(|record| {
             record.page = page;
@@ -228,15 +247,21 @@ impl Learning {
 
     fn enter(&mut self, route: Route, work: Work) {
         if route.on_page(0) != self.route.on_page(0) {
-            (self.card, self.grade, self.guess, self.hints, self.grading) = (None, None, None, 0, false);
+            self.card = None;
+            self.grade = None;
+            self.guess = None;
+            self.hints = 0;
+            self.grading = false;
             host::point("");
         }
-        (self.route, self.owed, self.failed) = (route, Some(work), None);
+        self.route = route;
+        self.pending = Some(work);
+        self.failed = None;
         if self.route.has_card() || self.route.is_reading() {
             self.progress.load();
             self.fetch();
         }
-        self.pay();
+        self.send_pending();
     }
 
     fn fetch(&mut self) {
@@ -247,9 +272,9 @@ impl Learning {
         }
     }
 
-    /// Tells the worker of the route, once nothing else has to come first.
-    fn pay(&mut self) {
-        let Some(work) = self.owed.take_if(|_| !self.arriving && !self.fetching) else { return };
+    /// Tells the worker of the route, once the address's scenario is open and the course has been fetched.
+    fn send_pending(&mut self) {
+        let Some(work) = self.pending.take_if(|_| !self.arriving && !self.fetching) else { return };
         match self.wanted(work) {
             Some(wanted) => order(wanted),
             None => {
@@ -265,7 +290,7 @@ impl Learning {
         let attempt = || progress::stored_attempt(route.lesson_name().unwrap_or_default());
         let turn = |lesson| Order::Turn { lesson, page: route.page(), work, attempt: attempt() };
         Some(match (&route.link, &route.lesson) {
-            (Some(link), _) => turn(Source::Link(link.clone())),
+            (Some(link), _) => turn(self.open_file().map_or_else(|| Source::Link(link.clone()), Source::File)),
             (_, Some(name)) => turn(Source::Text(course?.lesson(name)?.file.clone())),
             _ if route.has_card() => Order::Show { step: self.exhibit()?.2.clone(), work },
             _ => Order::Leave,

@@ -8,7 +8,7 @@ pub fn select(label: String, names: impl IntoIterator<Item = String>, chosen: us
     let onchange = pick.reform(|event: Event| {
         event.target_unchecked_into::<HtmlSelectElement>().selected_index().unsigned_abs() as usize
     });
-    // An option that the user has chosen ignores its attribute from then on, so a change of choice makes it anew.
+    // Once the user has picked an option, the browser ignores its `selected` attribute. A new key replaces the element.
     let options = names.into_iter().enumerate().map(|(place, name)| {
         html! { <option key={2 * place + usize::from(place == chosen)} selected={place == chosen}>{name}</option> }
     });

@@ -1,17 +1,19 @@
 //! The sliders that edit the SQL, and under them the workload's knobs in folded groups.
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
 use crate::parts::{Field, Icon, icon, range, select};
 use crate::stage::cluster::switch;
-use crate::state::{Action, Shared, act, on};
+use crate::state::{Action, Shared, Sliding, act, on};
 use crate::text::{figure, say, t};
 use joinlab_protocol::{Change, Job, Slider, quantity};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub job: Shared<Job>,
-    pub sliding: Option<(String, Option<f64>)>,
+    pub sliding: Option<Sliding>,
 }
 
 #[function_component]
@@ -61,7 +63,7 @@ pub fn Sliders(Props { job, sliding }: &Props) -> Html {
 #[derive(Properties, PartialEq)]
 pub struct RowsProps {
     pub sliders: Vec<Slider>,
-    pub sliding: Option<(String, Option<f64>)>,
+    pub sliding: Option<Sliding>,
 }
 
 /// Sliders for other panels.
@@ -71,36 +73,38 @@ pub fn SliderRows(RowsProps { sliders, sliding }: &RowsProps) -> Html {
 }
 
 /// The one that is `sliding` shows the value that the worker has yet to hear of.
-fn slider_rows(sliders: &[Slider], sliding: &Option<(String, Option<f64>)>) -> Html {
-    let value = |slider: &Slider| sliding.as_ref().filter(|(id, _)| *id == slider.id).map_or(slider.value, |it| it.1);
+fn slider_rows(sliders: &[Slider], sliding: &Option<Sliding>) -> Html {
+    let value =
+        |slider: &Slider| sliding.as_ref().filter(|(key, _)| *key == slider.key()).map_or(slider.value, |it| it.1);
     sliders.iter().map(|slider| row(slider, value(slider))).collect()
 }
 
 fn row(slider: &Slider, value: Option<f64>) -> Html {
     let label = say(&slider.label);
+    let slid = Rc::new(slider.clone());
     if !slider.choices.is_empty() {
-        let (id, chosen) = (slider.id.clone(), value.unwrap_or_default() as usize);
-        let pick = on(move |place: usize| Action::Change(Change::Slide(id.clone(), Some(place as f64))));
+        let chosen = value.unwrap_or_default() as usize;
+        let pick = on(move |place: usize| Action::Slide(slid.clone(), Some(place as f64)));
         return html! {
-            <div class="slider" key={slider.id.clone()} data-slider={slider.id.clone()}>
+            <div class="slider" key={slider.key()} data-slider={slider.key()}>
                 <span>{&label}</span>
                 {select(label.clone(), slider.choices.iter().map(say), chosen, pick)}
             </div>
         };
     }
     let text = value.map_or_else(|| t!("page-no-limit"), |value| figure(quantity(slider.unit, value)));
-    let (slid, typed) = (slider.clone(), slider.clone());
-    let slide = on(move |place: usize| Action::Change(Change::Slide(slid.id.clone(), slid.stops[place])));
+    let typed = slid.clone();
+    let slide = on(move |place: usize| Action::Slide(slid.clone(), slid.stops[place]));
     let commit = move |text: String| {
         let value = typed.parse(&text);
         let example = quantity(typed.unit, typed.stops[typed.stops.len() / 2].unwrap_or_default());
         act(match value {
-            Some(value) => Action::Change(Change::Slide(typed.id.clone(), Some(value))),
+            Some(value) => Action::Slide(typed.clone(), Some(value)),
             None => Action::Refuse(joinlab_core::msg!("page-bad-value", typed = text, example = example)),
         });
     };
     html! {
-        <div class="slider" key={slider.id.clone()} data-slider={slider.id.clone()}>
+        <div class="slider" key={slider.key()} data-slider={slider.key()}>
             <span>{&label}</span>
             <Field label={t!("page-value-of", slider = &label)} value={text.clone()} {commit} />
             {range(label, text, slider.position(value), slider.stops.len() - 1, slide)}

@@ -40,7 +40,7 @@ pub fn view(Props { frame, .. }: &Props) -> Html {
 }
 
 pub fn switch<E>(to: bool) -> Callback<E> {
-    on(move |_| Action::Change(Change::Slide("cluster".into(), Some(u8::from(to).into()))))
+    on(move |_| Action::Change(Change::Cluster(to)))
 }
 
 pub fn tools(frame: &Frame) -> Html {

@@ -32,7 +32,9 @@ fn is_narrow(operator: &Operator) -> bool {
 fn cells(operators: &[Operator]) -> Vec<(usize, usize)> {
     let mut columns = vec![0; operators.len()];
     for (node, operator) in operators.iter().enumerate().rev() {
-        operator.inputs.iter().for_each(|input| columns[*input] = columns[*input].max(columns[node] + 1));
+        for &input in &operator.inputs {
+            columns[input] = columns[input].max(columns[node] + 1);
+        }
     }
     let mut rows = vec![None; operators.len()];
     for node in (0..operators.len()).rev() {
@@ -42,7 +44,9 @@ fn cells(operators: &[Operator]) -> Vec<(usize, usize)> {
         let below = readers.filter_map(|reader| rows[reader]).max().map_or(0, |row| row + 1);
         let is_taken = |row, node: usize| columns.iter().zip(&rows).any(|cell| cell == (&columns[node], &Some(row)));
         let row = (below..usize::MAX).find(|row| !chain.iter().any(|node| is_taken(*row, *node)));
-        chain.into_iter().for_each(|node| rows[node] = row);
+        for node in chain {
+            rows[node] = row;
+        }
     }
     columns.into_iter().zip(rows.into_iter().flatten()).collect()
 }

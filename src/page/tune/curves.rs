@@ -45,7 +45,7 @@ struct Levels {
 impl Levels {
     fn new(metric: Metric, values: &[f64], pixels: f64) -> Self {
         if metric == Metric::MatchRate {
-            // All that matters happens in the last per cent, so each step up loses a tenth as many rows.
+            // Match rates differ only in the last per cent, so the axis is logarithmic in the share that is lost.
             let short = values.iter().filter(|value| **value < 1.0).map(|value| -(1.0 - value).log10());
             let nines = (short.fold(1.0, f64::max) - 1e-9).ceil();
             let level = |count: u32| (f64::from(count), figure(metric.show(1.0 - 0.1_f64.powi(count as i32))));

@@ -106,7 +106,7 @@ pub fn picture(delays: &Delays, size: (u32, u32)) -> String {
     let ([side, top, bottom], bars) = (MARGIN, delays.counts.len());
     let step = (f64::from(size.0) - 2.0 * side) / bars as f64;
     let (x, floor) = (|place: f64| (side + place * step).round() as i32, f64::from(size.1) - bottom);
-    // Bars stand for unequal ratios, so heights are densities; and square roots, or the tail would not show.
+    // The bars differ in width, so their heights are densities. Taking square roots keeps the tail visible.
     let height = |(edges, count): (&[i64], &u64)| {
         let ratio = if edges.contains(&0) { 3.0 } else { edges[1] as f64 / edges[0] as f64 };
         (*count as f64 / ratio.ln().abs()).sqrt()

@@ -36,7 +36,7 @@ pub fn view(query: &Query, dials: &[Dial], opened: u32) -> Html {
             goals.sort_by_key(|goal| goal.metric as u8);
             act(look(move |look| look.tune.goals = Some(goals)));
         });
-        // A match rate of 0.997 is a share typed for a percentage.
+        // Refuse a match rate under 1: someone who types 0.997 means 99.7%.
         let min = if metric == Metric::MatchRate { "1" } else { "0" };
         html! {
             <label key={format!("{opened}-{}", metric as u8)}>

@@ -6,7 +6,7 @@ mod lookups;
 mod subtasks;
 mod watermarks;
 
-use super::Scenario;
+use super::{Home, Scenario};
 use joinlab_core::text::format_duration;
 use joinlab_core::{Duration, Message, msg};
 use joinlab_engine::cluster::Cluster;
@@ -18,7 +18,7 @@ use joinlab_planner::sql::Edit;
 use joinlab_views::{Knob, KnobGroup, Visitor, Walk};
 
 /// The id of the switch for the cluster as a whole.
-pub const CLUSTER: &str = "cluster";
+const CLUSTER: &str = "cluster";
 /// The most crashes, and the most outages of one database.
 const MAX_INCIDENTS: usize = 100;
 
@@ -98,20 +98,19 @@ impl Scenario {
         Ok(Self { sql: sql::apply(&self.sql, &panel.edits), cluster: on.then_some(cluster), ..self.clone() })
     }
 
-    /// The controls that have an effect on this job. Without a cluster there are none.
-    pub fn controls(&self, plan: &Plan) -> Vec<Knob> {
-        let mut knobs = Vec::new();
-        let mut list = |knob, applies: bool| {
-            knobs.extend(applies.then_some(knob));
+    /// Shows each control, and whether it has an effect on this job. Without a cluster none has.
+    pub(crate) fn visit_controls(&self, plan: &Plan, mut visit: impl FnMut(Knob, bool)) {
+        // A job whose options no cluster could run with has no controls.
+        _ = self.walk(plan, &mut |knob, applies| {
+            visit(knob, applies && self.cluster.is_some());
             None
-        };
-        self.cluster.as_ref().map(|_| self.walk(plan, &mut list));
-        knobs
+        });
     }
 
-    /// Whether a slider's id is that of a control.
-    pub fn is_control(id: &str) -> bool {
-        id == CLUSTER || id.starts_with("cluster.")
+    /// The controls that have an effect on this job.
+    pub fn controls(&self, plan: &Plan) -> Vec<Knob> {
+        let knobs = self.knobs(plan).into_iter().filter(|it| it.applies && it.home == Home::Cluster);
+        knobs.map(|it| it.knob).collect()
     }
 
     /// The scenario with one control turned, and the cluster on unless that is what was switched off.
@@ -121,7 +120,10 @@ impl Scenario {
         }
         let mut result = Err(msg!("workload-unknown-knob", id = id));
         let turned = self.walk(plan, &mut |knob, _| {
-            (knob.id == id).then(|| result = Knob { value, ..knob }.check())?;
+            if knob.id != id {
+                return None;
+            }
+            result = Knob { value, ..knob }.check();
             result.is_ok().then_some(value)
         })?;
         result.map(|()| turned)

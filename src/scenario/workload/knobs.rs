@@ -168,12 +168,21 @@ impl Workload {
         }
     }
 
-    /// The knobs that have an effect on this job. A list of events has none.
+    /// Shows each knob, and whether it has an effect on this job. None has on a list of events.
+    pub(crate) fn visit_knobs(&self, plan: &Plan, mut visit: impl FnMut(Knob, bool)) {
+        self.clone().walk(plan, &mut |knob, applies| {
+            visit(knob, applies && !self.is_listed());
+            None
+        });
+    }
+
+    /// The knobs that have an effect on this job.
     pub fn knobs(&self, plan: &Plan) -> Vec<Knob> {
         let mut knobs = Vec::new();
-        self.clone().walk(plan, &mut |knob, applies| {
-            knobs.extend((applies && !self.is_listed()).then_some(knob));
-            None
+        self.visit_knobs(plan, |knob, applies| {
+            if applies {
+                knobs.push(knob);
+            }
         });
         knobs
     }
@@ -182,7 +191,10 @@ impl Workload {
     pub fn set(&mut self, plan: &Plan, id: &str, value: f64) -> Result<(), Message> {
         let mut result = Err(msg!("workload-unknown-knob", id = id));
         self.walk(plan, &mut |knob, _| {
-            (knob.id == id).then(|| result = Knob { value, ..knob }.check())?;
+            if knob.id != id {
+                return None;
+            }
+            result = Knob { value, ..knob }.check();
             result.is_ok().then_some(value)
         });
         result

@@ -2,22 +2,17 @@
 
 use std::rc::Rc;
 
-use crate::job::{prominence, slider};
 use crate::lines;
 use crate::work::Sound;
 use joinlab_analysis::Dimensions;
 use joinlab_analysis::compare::{derive, rewrite, run_as};
 use joinlab_core::{Api, HOUR, MINUTE, Message, SECOND, msg};
-use joinlab_planner::edit::settings;
-use joinlab_planner::edit::settings::Kind;
+use joinlab_planner::edit::settings::{self, Kind};
 use joinlab_planner::plan::Plan;
 use joinlab_protocol::compare::{Entry, Lineup};
 use joinlab_protocol::{Slider, quantity};
-use joinlab_scenario::Scenario;
+use joinlab_scenario::{Home, Scenario, ScenarioKnob};
 use joinlab_views::{Rewrite, Unit, Variant};
-
-/// A variant's slider has the id `variants.N.` and then that of its setting.
-const PREFIX: &str = "variants.";
 
 type Derived = Result<(Scenario, Rc<Plan>), Message>;
 
@@ -30,21 +25,21 @@ pub fn describe(sound: &Sound, variants: &[Variant], derived: &[Derived]) -> Lin
         let variant = rewrite(scenario, plan, kind)?.map(|_| Variant { rewrite: Some(kind), ..Variant::default() });
         Some((kind.label(), variant))
     };
-    let (dimensions, all) = (Dimensions::of(plan, &scenario.workload), settings::list(plan, &scenario.sql));
-    let settings = sliders(plan, &scenario.sql).into_iter().filter_map(|(kind, slider)| {
+    let dimensions = Dimensions::of(plan, &scenario.workload);
+    let in_sql = settings::list(plan, &scenario.sql);
+    let settings = comparable_knobs(scenario, plan).into_iter().filter_map(|(home, slider)| {
         let mut variant = Variant::default();
-        variant.choose(&slider.id, other_value(kind, &slider, variants));
-        for id in dimensions.guards_of(all.iter().find(|setting| setting.id == slider.id)?, &all)? {
-            variant.choose(id, None);
+        if let Home::Sql { kind, .. } = home {
+            variant.choose(&slider.id, other_value(kind, &slider, variants));
+            // A TTL for the whole job must not expire the rows of a dimension.
+            for id in dimensions.guards_of(in_sql.iter().find(|setting| setting.id == slider.id)?, &in_sql)? {
+                variant.choose(id, None);
+            }
+        } else {
+            variant.choose(&slider.id, Some(other_control(&slider, variants)));
         }
         Some((slider.label, variant))
     });
-    let controls = scenario.controls(plan).into_iter().map(Slider::from).map(|slider| {
-        let mut variant = Variant::default();
-        variant.choose(&slider.id, Some(other_control(&slider, variants)));
-        (slider.label, variant)
-    });
-    let settings = settings.chain(controls);
     let is_other = |api: &Api| *api != plan.api() && variants.iter().all(|it| it.api != Some(*api));
     let apis = Api::ALL.into_iter().filter(|api| plan.sole_join().is_some() && is_other(api)).map(|api| {
         (api.label(), run_as(scenario, plan, api).map(|_| Variant { api: Some(api), ..Variant::default() }))
@@ -52,15 +47,17 @@ pub fn describe(sound: &Sound, variants: &[Variant], derived: &[Derived]) -> Lin
     Lineup { entries, rewrites: unused.filter_map(offer).collect(), apis: apis.collect(), settings: settings.collect() }
 }
 
-/// The most telling first.
-fn sliders(plan: &Plan, sql: &str) -> Vec<(Kind, Slider)> {
-    let mut settings = settings::list(plan, sql);
-    settings.sort_by_key(|setting| prominence(setting.kind));
+/// The knobs in which a variant can differ from the job, the most important first.
+fn comparable_knobs(scenario: &Scenario, plan: &Plan) -> Vec<(Home, Slider)> {
     // State TTL does nothing for a job whose state the watermark clears.
     let expires =
         plan.nodes.iter().any(|it| matches!(it.op.name(), "Join" | "Deduplicate" | "Rank" | "GroupAggregate"));
-    settings.retain(|setting| setting.kind != Kind::StateTtl || expires || setting.written);
-    settings.iter().map(|setting| (setting.kind, slider(setting))).collect()
+    let is_comparable = |knob: &ScenarioKnob| match knob.home {
+        Home::Sql { kind: Kind::StateTtl, is_written } => expires || is_written,
+        Home::Sql { .. } | Home::Cluster => knob.applies,
+        Home::Workload | Home::Volume(_) => false,
+    };
+    scenario.knobs(plan).into_iter().filter(is_comparable).map(|it| (it.home, Slider::from(it.knob))).collect()
 }
 
 /// The value that the last variant to change the setting gives it, or else the job's own.
@@ -98,49 +95,44 @@ fn other_control(slider: &Slider, variants: &[Variant]) -> f64 {
 
 fn entry(place: usize, variants: &[Variant], derived: &Derived, original: &str) -> Entry {
     let variant = &variants[place];
-    let mut sliders: Vec<_> = derived.iter().flat_map(|(it, plan)| sliders(plan, &it.sql)).map(|it| it.1).collect();
-    sliders.extend(derived.iter().flat_map(|(it, plan)| it.controls(plan)).map(Slider::from));
-    let value = variant.settings.first().and_then(|choice| sliders.iter().find(|slider| slider.id == choice.id));
+    let knobs: Vec<_> = derived.iter().flat_map(|(scenario, plan)| comparable_knobs(scenario, plan)).collect();
+    let chosen = variant.settings.first().and_then(|choice| knobs.iter().find(|(_, slider)| slider.id == choice.id));
     let kind = variant.api.map(Api::label).or(variant.rewrite.map(Rewrite::label));
-    let title = match (kind.clone(), value) {
+    let title = match (kind.clone(), chosen) {
         (Some(kind), _) => kind,
-        (None, Some(slider)) if Scenario::is_control(&slider.id) => {
+        (None, Some((Home::Cluster, slider))) => {
             msg!(
                 "cluster-compare-choice",
                 setting = slider.label.clone(),
                 value = slider.shown(slider.value.unwrap_or_default())
             )
         }
-        (None, Some(Slider { unit: Unit::Count, value: Some(rows), .. })) => msg!("compare-with-rows", rows = *rows),
-        (None, Some(Slider { unit, value: Some(value), .. })) => msg!("compare-with", value = quantity(*unit, *value)),
+        (None, Some((_, Slider { unit: Unit::Count, value: Some(rows), .. }))) => {
+            msg!("compare-with-rows", rows = *rows)
+        }
+        (None, Some((_, Slider { unit, value: Some(value), .. }))) => {
+            msg!("compare-with", value = quantity(*unit, *value))
+        }
         (None, Some(_)) => msg!("compare-with-no-limit"),
         (None, None) if place == 0 => msg!("compare-as-written"),
         (None, None) => msg!("compare-other-settings"),
     };
-    // The job shows what its variants change, and a rewrite the first setting of its new join.
+    // The job shows the knobs that its variants turn. A rewrite shows the main setting of its new join.
+    let mut sliders: Vec<_> = knobs.into_iter().map(|(_, slider)| slider).collect();
     let changers = if place == 0 { variants } else { std::slice::from_ref(variant) };
     let first = sliders.first().map(|it| it.id.clone()).filter(|_| place == 0 || kind.is_some());
     let is_chosen = |id: &String| changers.iter().flat_map(|it| &it.settings).any(|choice| choice.id == *id);
     sliders.retain(|slider| {
         first.as_ref() == Some(&slider.id) || slider.id == "allowed-lateness" || is_chosen(&slider.id)
     });
-    if place > 0 {
-        sliders.iter_mut().for_each(|slider| slider.id = format!("{PREFIX}{}.{}", place - 1, slider.id));
+    for slider in &mut sliders {
+        slider.variant = place.checked_sub(1);
     }
     let sql = derived.as_ref().map_or(original, |(scenario, _)| &scenario.sql);
     let joins = derived.iter().flat_map(|(_, plan)| plan.joins());
     let operators = joins.map(|(_, join)| join.operator().into()).collect();
     let lines = lines::changed(original, sql).map(|lines| lines.map(|line| line.trim().into()).collect());
     Entry { title, operators, sliders, lines }
-}
-
-/// Whether the slider is a variant's, which then has the value.
-pub fn slide(scenario: &mut Scenario, id: &str, value: Option<f64>) -> bool {
-    let found = id.strip_prefix(PREFIX).and_then(|rest| {
-        let (place, setting) = rest.split_once('.')?;
-        Some((scenario.variants.get_mut(place.parse::<usize>().ok()?)?, setting))
-    });
-    found.map(|(variant, setting)| variant.choose(setting, value)).is_some()
 }
 
 /// Makes a variant the job.

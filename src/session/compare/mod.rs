@@ -5,8 +5,9 @@ mod results;
 
 use std::rc::Rc;
 
-pub use lineup::{adopt, slide};
+pub use lineup::adopt;
 
+use super::background::Slice;
 use super::work::Sound;
 use joinlab_analysis::compare::{Contender, derive, shorten};
 use joinlab_core::{Message, Millis};
@@ -32,7 +33,7 @@ pub struct Comparer {
 }
 
 impl Comparer {
-    /// The lineup, unless the page already has that of this scenario.
+    /// Starts the runs for a new scenario, and gives its lineup. `None` if the scenario is the same as last time.
     #[inline(never)]
     pub fn follow(&mut self, sound: &Rc<Sound>) -> Option<Reply> {
         if self.of.replace(sound.clone()).is_some_and(|before| Rc::ptr_eq(&before, sound)) {
@@ -41,7 +42,8 @@ impl Comparer {
         let (mut base, plan) = (sound.scenario.clone(), sound.plan());
         let variants = std::mem::take(&mut base.variants).into_iter().take(Variant::MOST);
         let variants: Vec<_> = [Variant::default()].into_iter().chain(variants).collect();
-        (base.view, base.volume) = (View::default(), None);
+        base.view = View::default();
+        base.volume = None;
         self.shortened = shorten(&mut base, plan);
         let derived: Vec<_> = variants.iter().map(|variant| derive(&base, plan, variant)).collect();
         let lineup = lineup::describe(sound, &variants, &derived);
@@ -57,19 +59,18 @@ impl Comparer {
         Some(Reply::Lineup(Box::new(lineup)))
     }
 
-    /// Does a slice. `None` if there is nothing left to do.
     #[inline(never)]
-    pub fn advance(&mut self) -> Option<Vec<Reply>> {
-        let told = self.told?;
+    pub fn advance(&mut self) -> Slice {
+        let Some(told) = self.told else { return Slice::Idle };
         let mut contenders: Vec<_> =
             self.runs.iter_mut().filter_map(|(_, run)| Some(&mut run.as_mut().ok()?.1)).collect();
         let Some(next) = contenders.iter_mut().find(|contender| contender.run().ending().is_none()) else {
             self.told = None;
-            return Some(vec![Reply::Compared(Box::new(results::describe(self)))]);
+            return Slice::telling(Reply::Compared(Box::new(results::describe(self))));
         };
         next.advance(SLICE);
         let share = contenders.iter().map(|it| it.run().progress()).sum::<f64>() / contenders.len() as f64;
         self.told = Some((share * 100.0) as u32);
-        Some((self.told != Some(told)).then_some(Reply::Comparing(share)).into_iter().collect())
+        if self.told == Some(told) { Slice::silent() } else { Slice::telling(Reply::Comparing(share)) }
     }
 }

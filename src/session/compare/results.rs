@@ -116,10 +116,11 @@ fn add_differences(comparison: &mut Comparison, contenders: &[Option<&Contender>
         fate,
     };
     let rows = subjects.into_iter().map(|it| (it.name, spread(&whole, it.outcomes.into_iter().map(cell))));
-    (comparison.columns, comparison.differences) = (columns, rows.collect());
+    comparison.columns = columns;
+    comparison.differences = rows.collect();
 }
 
-/// Gives the items to the variants that are there, in turn.
+/// Lines the items up with all variants, leaving a gap for each variant that has none.
 fn spread<T>(variants: &[Option<&Contender>], mut items: impl Iterator<Item = T>) -> Vec<Option<T>> {
     variants.iter().map(|variant| variant.and_then(|_| items.next())).collect()
 }

@@ -14,7 +14,7 @@ use joinlab_planner::scalar::Failure;
 use joinlab_protocol::inspector::{Answer, Query, Tab};
 use joinlab_scenario::Scenario;
 
-/// Keeps what is slow to work out, so that scrolling is not. It serves one run.
+/// Caches what is slow to compute, so that scrolling stays fast. Each run has its own.
 #[derive(Default)]
 pub struct Inspector {
     state: Memo<(Moment, NodeId), Vec<StateEntry>>,
@@ -63,8 +63,8 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: PartialEq, V> Memo<K, V> {
-    fn get(&mut self, key: K, work: impl FnOnce() -> V) -> &V {
+    fn get(&mut self, key: K, compute: impl FnOnce() -> V) -> &V {
         self.0.take_if(|(old, _)| *old != key);
-        &self.0.get_or_insert_with(|| (key, work())).1
+        &self.0.get_or_insert_with(|| (key, compute())).1
     }
 }

@@ -79,7 +79,7 @@ fn line(inquiry: Inquiry, row: RowIndex, fate: Option<Fate>) -> Line {
     }
 }
 
-/// That of the selected row or, until one is selected, of the first that the search finds.
+/// The story of the selected row or, until one is selected, of the first that the search finds.
 pub fn story(inquiry: Inquiry) -> Option<Story> {
     let Inquiry { query, view, engine, scenario, .. } = inquiry;
     let found = || view.find(&query.search).next().filter(|_| query.tab == Tab::Why && searching(inquiry));

@@ -119,10 +119,10 @@ fn importing_and_inferring_set_aside_what_they_replace() {
 fn a_cluster_that_is_switched_off_and_on_has_its_settings() {
     let mut tab = Tab::open(Source::Start);
     tab.slide("cluster.task_managers", 3.0);
-    tab.slide("cluster", 0.0);
+    tab.change(Change::Cluster(false));
     assert_eq!(tab.scenario().cluster, None);
     tab.reload();
-    tab.slide("cluster", 1.0);
+    tab.change(Change::Cluster(true));
     assert_eq!(tab.scenario().cluster.unwrap().task_managers, 3);
 }
 

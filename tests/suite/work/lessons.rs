@@ -119,3 +119,10 @@ fn the_link_to_a_lesson_from_a_file_holds_the_work_on_it() {
     assert!(colleague.grade.as_ref().unwrap().passes());
     assert_eq!((colleague.result(), fragment(&colleague)), (tab.result(), shared));
 }
+
+#[test]
+fn a_stored_attempt_holds_no_password() {
+    let (mut tab, _) = half_way();
+    tab.replace(&[["'topic' = 'orders'", "'topic' = 'orders', 'password' = 'hunter2'"]]);
+    assert!(tab.stored_attempts["lesson"].contains("'password'") && !tab.stored_attempts["lesson"].contains("hunter2"));
+}
