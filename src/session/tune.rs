@@ -80,7 +80,7 @@ impl Bench {
                 handle.dial.value = findings.dials.iter().find(|it| it.id == handle.dial.id).and_then(|it| it.value);
             }
         }
-        if (&findings, outdated) == (before, self.sent.outdated) && !self.sent.sql.is_empty() {
+        if (&findings, outdated) == (before, self.sent.outdated) && self.sent.tuned_sql == scenario.sql {
             return None;
         }
         let sql = findings.recommendation.as_ref().map_or(&scenario.sql, |it| &it.sql).clone();
@@ -88,6 +88,7 @@ impl Bench {
         self.sent = Tuning {
             findings,
             outdated,
+            tuned_sql: scenario.sql.clone(),
             sql: reported.passed_on(&Comments::new()).sql,
             fragment: reported.to_link().ok(),
         };

@@ -25,6 +25,10 @@ async function restore(lab: Lab, reason: string): Promise<void> {
   await lab.settled();
 }
 
+async function stallWorker(lab: Lab): Promise<void> {
+  await lab.page.workers()[0]!.evaluate("void setTimeout(() => { const until = Date.now() + 3000; while (Date.now() < until); })");
+}
+
 async function results(lab: Lab): Promise<string> {
   await lab.open(`${lab.site}?learn`);
   return lab.page.getByRole("textbox", { name: "Your results" }).inputValue();
@@ -76,7 +80,7 @@ test("another job says what it sets aside, and a reload keeps the ways back", as
 
 test("keys that are typed while the worker is busy outlast its replies", async ({ lab, page }) => {
   await editRows(lab);
-  await page.workers()[0]!.evaluate("void setTimeout(() => { const until = Date.now() + 3000; while (Date.now() < until); })");
+  await stallWorker(lab);
   await page.getByRole("combobox", { name: "Scenario", exact: true }).selectOption({ label: "The stale profile" });
   await lab.editor.press("ControlOrMeta+End");
   await page.keyboard.type("-- still mine");
@@ -84,6 +88,23 @@ test("keys that are typed while the worker is busy outlast its replies", async (
   await lab.settled();
   await expect(lab.editor).toContainText(/'45' SECOND;\s*-- still mine/);
   await expect(lab.metric("events")).toHaveText("16 of 16 events");
+});
+
+test("Tune's Apply leaves what was typed a moment before", async ({ lab, page }) => {
+  await lab.openLinkTo("choosing-the-bound");
+  await lab.tab("Tune");
+  await page.getByRole("combobox", { name: "Sample" }).selectOption({ index: 0 });
+  await lab.button("Recommend").click();
+  await expect(lab.button("Apply to SQL")).toBeEnabled();
+  const bound = await lab.value("join1.upper").inputValue();
+  await lab.editor.press("ControlOrMeta+End");
+  // While the worker is busy, no reply can take the button away before it is pressed.
+  await stallWorker(lab);
+  await page.keyboard.insertText("-- before Apply");
+  await lab.press("Apply to SQL");
+  await expect(lab.editor).toContainText("-- before Apply");
+  await expect(page.locator(".notice")).toContainText("has changed");
+  await expect(lab.value("join1.upper")).toHaveValue(bound);
 });
 
 test("the last keys of a long burst outlast a reload, and a visit to Learn", async ({ lab, page }) => {

@@ -6,7 +6,7 @@ use crate::parts::{Icon, icon};
 use crate::state::{Action, on};
 use crate::text::{figure, say, t};
 use joinlab_protocol::tune::{Tuning, tables};
-use joinlab_protocol::{Change, Job};
+use joinlab_protocol::{Change, Job, Patch};
 use joinlab_views::tuning;
 use joinlab_views::tuning::{Figures, Metric, Recommendation, Verdict};
 
@@ -61,7 +61,7 @@ pub fn view(tuning: &Tuning, job: &Job) -> Html {
             <div class="panel-head">
                 <h2>{t!("tune-recommendation")}</h2>
                 <span class="spacer" />
-                if !recommendation.changes.is_empty() { {apply(recommendation, job)} }
+                if !recommendation.changes.is_empty() { {apply(recommendation, &tuning.tuned_sql, job)} }
             </div>
             <div class="tune-body">
                 <p class={classes!("tune-verdict", verdict)} role="status">
@@ -87,12 +87,13 @@ pub fn view(tuning: &Tuning, job: &Job) -> Html {
     }
 }
 
-fn apply(recommendation: &Recommendation, job: &Job) -> Html {
-    let (sql, applied) = (recommendation.sql.clone(), recommendation.sql == job.sql);
+fn apply(recommendation: &Recommendation, tuned_sql: &str, job: &Job) -> Html {
+    let patch = Patch { before: tuned_sql.into(), after: recommendation.sql.clone() };
+    let applied = recommendation.sql == job.sql;
     let class = (recommendation.verdict != Verdict::Impossible && !applied).then_some("primary");
-    // While the SQL has an error, the recommendation is for an earlier text, and would undo what was typed since.
+    // While the SQL has an error, the recommendation is for an earlier text, and the worker would refuse it.
     html! {
-        <button {class} disabled={applied || job.problem.is_some()} onclick={on(move |_| Action::Change(Change::Sql(sql.clone())))}>
+        <button {class} disabled={applied || job.problem.is_some()} onclick={on(move |_| Action::Change(Change::Patch(patch.clone())))}>
             {if applied { t!("tune-applied") } else { t!("tune-apply") }}
         </button>
     }

@@ -43,6 +43,8 @@ pub struct Tuning {
     pub findings: Findings,
     /// Whether the figures are still those of the job before the last edit.
     pub outdated: bool,
+    /// The SQL that was tuned. A recommendation replaces this text and no other.
+    pub tuned_sql: String,
     /// For the report: the recommended SQL, or else the present, without its secrets; and the link to it.
     pub sql: String,
     pub fragment: Option<String>,
