@@ -23,7 +23,7 @@ const REJECTIONS: [&str; 6] = [
 /// The lines of a `flink.jsonl`. `tools/flink-oracle/README.md` describes the fields.
 pub struct Recording {
     pub header: Header,
-    pub steps: Vec<Step>,
+    pub steps: Vec<RecordedStep>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ pub struct Header {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Step {
+pub struct RecordedStep {
     pub step: StepName,
     pub out: Vec<Vec<Option<String>>>,
     /// The input rows that went to a side output, each after the name of its side.
@@ -130,7 +130,7 @@ impl Recording {
     }
 }
 
-impl Step {
+impl RecordedStep {
     fn changes(&self, order: Order) -> Value {
         let mut groups: BTreeMap<String, Vec<String>> = BTreeMap::new();
         let words = |cells: &mut dyn Iterator<Item = &Option<String>>| {

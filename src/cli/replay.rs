@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::files::{read, read_up_to};
 use super::input::flink_version;
-use super::recording::{Header, Recording, Step, StepName};
+use super::recording::{Header, RecordedStep, Recording, StepName};
 use super::{Error, Result};
 use crate::terminal;
 use joinlab_core::{Map, Row, RowId, Side, msg, text};
@@ -89,7 +89,7 @@ fn describe_sink(plan: &Plan, header: &mut Header) {
     }
 }
 
-fn replay(plan: Rc<Plan>, case: Case) -> Result<Vec<Step>> {
+fn replay(plan: Rc<Plan>, case: Case) -> Result<Vec<RecordedStep>> {
     if plan.needs_cluster().is_some() {
         return Err(msg!("cluster-needed-for-replay").into());
     }
@@ -106,7 +106,7 @@ fn replay(plan: Rc<Plan>, case: Case) -> Result<Vec<Step>> {
     Ok(steps)
 }
 
-fn observe(engine: &mut Engine, step: StepName, inputs: &Map<Option<RowId>, Row>) -> Step {
+fn observe(engine: &mut Engine, step: StepName, inputs: &Map<Option<RowId>, Row>) -> RecordedStep {
     let reports = engine.reports();
     let side = reports.records.iter().filter_map(|report| match report.kind {
         ReportKind::SideOutput { input, row } => {
@@ -122,7 +122,7 @@ fn observe(engine: &mut Engine, step: StepName, inputs: &Map<Option<RowId>, Row>
         watermark if watermark.is_end() => Some("max".into()),
         watermark => text::plain(&watermark.into()),
     };
-    Step { step, out, side, watermark, state: join_state(engine), queries: queries(engine) }
+    RecordedStep { step, out, side, watermark, state: join_state(engine), queries: queries(engine) }
 }
 
 fn cells(label: &str, row: &Row) -> Vec<Option<String>> {

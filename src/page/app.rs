@@ -10,7 +10,7 @@ use super::parts::FixContext;
 use super::state::{Action, Shared, State, act, receive_actions};
 use super::text;
 use joinlab_core::msg;
-use joinlab_protocol::learn::News;
+use joinlab_protocol::learn::LessonReply;
 use joinlab_protocol::{Change, Direction, FileKind, Numbered, Reply, Request, Seek, Source, import};
 
 /// How long a whole run plays at normal speed, in milliseconds like the next two.
@@ -98,9 +98,9 @@ impl Component for App {
                 self.change(slider.change(value));
                 self.state.sliding = Some((slider.key(), value));
             }
-            Action::Look(change) => {
-                change(&mut self.state.look);
-                self.send_look();
+            Action::ChangeView(change) => {
+                change(&mut self.state.view_state);
+                self.send_view_state();
             }
             Action::Seek(seek) => {
                 self.set_playing(false);
@@ -111,14 +111,14 @@ impl Component for App {
             Action::Rested(sql) if sql == self.state.sql => self.send_text(),
             Action::Rested(_) => return false,
             Action::Reveal(place) => self.state.revealed = Some(Shared::new(place)),
-            Action::PlayOrPause => self.set_playing(!self.state.look.playing),
+            Action::PlayOrPause => self.set_playing(!self.state.view_state.playing),
             Action::Speed(speed) => self.state.speed = speed,
             Action::Tick => {
                 self.tick();
                 return false;
             }
             Action::Share(open) => {
-                self.set_playing(self.state.look.playing && !open);
+                self.set_playing(self.state.view_state.playing && !open);
                 self.state.sharing = open;
             }
             Action::Translated => text::reload(),
@@ -186,8 +186,8 @@ impl App {
         self.reading = reads.then_some(serial).or(self.reading);
     }
 
-    fn send_look(&mut self) {
-        self.send(Request::Look(self.state.look.clone()));
+    fn send_view_state(&mut self) {
+        self.send(Request::ViewState(self.state.view_state.clone()));
     }
 
     fn send_text(&mut self) {
@@ -246,9 +246,9 @@ impl App {
 
     fn set_playing(&mut self, playing: bool) {
         self.send_text();
-        let Some(frame) = self.state.frame.clone().filter(|_| playing != self.state.look.playing) else { return };
-        self.state.look.playing = playing;
-        self.send_look();
+        let Some(frame) = self.state.frame.clone().filter(|_| playing != self.state.view_state.playing) else { return };
+        self.state.view_state.playing = playing;
+        self.send_view_state();
         if playing {
             self.played = (if frame.at_end { frame.span[0] } else { frame.now }, Date::now());
             self.send(Request::Seek(Seek::Time(self.played.0)));
@@ -265,7 +265,7 @@ impl App {
     /// Asks for the next frame once the last has come, so that a slow machine skips frames and never falls behind.
     fn tick(&mut self) {
         self.ticking = false;
-        let Some(frame) = self.state.frame.clone().filter(|_| self.state.look.playing) else { return };
+        let Some(frame) = self.state.frame.clone().filter(|_| self.state.view_state.playing) else { return };
         let ([start, end], (clock, then)) = (frame.span, self.played);
         if !self.state.busy {
             // A hidden tab gets no ticks, and should go on from where it was.
@@ -283,9 +283,9 @@ impl App {
 
     /// Scrolls a zoomed picture along when playback runs out of it.
     fn follow(&mut self, clock: f64) {
-        if let Some([from, to]) = self.state.look.range.filter(|[from, to]| clock < *from || clock > *to) {
-            self.state.look.range = Some([-0.2, 0.8].map(|share| clock + share * (to - from)));
-            self.send_look();
+        if let Some([from, to]) = self.state.view_state.range.filter(|[from, to]| clock < *from || clock > *to) {
+            self.state.view_state.range = Some([-0.2, 0.8].map(|share| clock + share * (to - from)));
+            self.send_view_state();
         }
     }
 
@@ -293,8 +293,8 @@ impl App {
         self.reading.take_if(|reading| serial >= *reading);
         let state = &mut self.state;
         match body {
-            Reply::Opened(look) => {
-                state.look = *look;
+            Reply::Opened(view_state) => {
+                state.view_state = *view_state;
                 state.frame = None;
                 state.charts = Shared::default();
                 state.progress = None;
@@ -333,7 +333,7 @@ impl App {
             Reply::Tuning(tuning) => state.tuning = Some(Shared::new(tuning)),
             Reply::TuneProgress(progress) => state.tune_progress = progress,
             Reply::Learn(news) => match *news {
-                News::Look(look) => state.look = *look,
+                LessonReply::ViewState(view_state) => state.view_state = *view_state,
                 news => state.learning.hear(news),
             },
             Reply::History(history) => {
@@ -370,7 +370,7 @@ impl App {
     /// Starts a new worker on the same work. If that crashes too, the work is shown but not run until it is changed.
     fn recover(&mut self, stale: bool) {
         self.crashes += 1;
-        self.state.look.playing = false;
+        self.state.view_state.playing = false;
         self.state.progress = None;
         if stale || self.crashes > 2 {
             self.state.notice = Some(if stale { msg!("page-worker-stale") } else { msg!("page-worker-dead") });

@@ -6,7 +6,7 @@ use super::charts::Charts;
 use super::inspector::Inspector;
 use super::parts::{Icon, empty_workspace, icon, icon_button, tabs};
 use super::stage::Stage;
-use super::state::{Action, Shared, State, act, look, on};
+use super::state::{Action, Shared, State, act, change_view, on};
 use super::text::{say, t};
 use super::{compare, earlier, header, learn, sidebar, transport, tune};
 use joinlab_protocol::{Job, Mode};
@@ -19,7 +19,7 @@ pub fn switch(state: &State) -> Html {
         (Some(Mode::Compare), t!("compare-mode")),
         (None, t!("learn-mode")),
     ];
-    let (route, mode) = (state.learning.route.clone(), state.look.mode);
+    let (route, mode) = (state.learning.route.clone(), state.view_state.mode);
     let current = Some(mode).filter(|_| !(route.is_reading() || (route.has_card() && mode == Mode::Play)));
     let pick = Callback::from(move |picked: Option<Mode>| {
         let go = |route| act(Action::Learn(learn::Event::Go(Box::new(route))));
@@ -28,7 +28,7 @@ pub fn switch(state: &State) -> Html {
             Some(mode) if route.is_reading() || (route.has_card() && mode == Mode::Play) => go(route.outside()),
             _ => {}
         }
-        act(look(move |look| look.mode = picked.unwrap_or_default()));
+        act(change_view(move |view_state| view_state.mode = picked.unwrap_or_default()));
     });
     tabs(t!("page-modes"), &modes, current, pick)
 }
@@ -47,10 +47,10 @@ pub fn page(state: &State) -> Html {
     let Some(job) = &state.job else {
         return notice.unwrap_or_else(|| html! { <p class="empty" role="status">{t!("page-loading")}</p> });
     };
-    let is_comparing = state.look.mode == Mode::Compare && state.compared.progress.is_some();
+    let is_comparing = state.view_state.mode == Mode::Compare && state.compared.progress.is_some();
     let learning = &state.learning;
     let is_busy = state.busy || state.progress.is_some() || is_comparing || learning.is_busy();
-    let panels = || match state.look.mode {
+    let panels = || match state.view_state.mode {
         Mode::Play => play(state, job),
         Mode::Compare => compare::view(state, job),
         Mode::Tune => tune::view(state, job),
@@ -82,11 +82,11 @@ fn play(state: &State, job: &Shared<Job>) -> Html {
     html! {
         <div class={classes!("workspace", "play", job.problem.is_some().then_some("outdated"))}>
             {transport::view(state, job, frame)}
-            <Stage job={job.clone()} frame={frame.clone()} look={state.look.clone()} />
+            <Stage job={job.clone()} frame={frame.clone()} view_state={state.view_state.clone()} />
             <Charts charts={state.charts.clone()} now={frame.now} />
             <section class="panel" aria-label={t!("page-inspector")}>
-                <Inspector query={state.look.inspector.clone()} answer={state.answer.clone()}
-                    on_query={on(|query| look(move |look| look.inspector = query))} />
+                <Inspector query={state.view_state.inspector.clone()} answer={state.answer.clone()}
+                    on_query={on(|query| change_view(move |view_state| view_state.inspector = query))} />
             </section>
         </div>
     }

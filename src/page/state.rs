@@ -13,7 +13,7 @@ use joinlab_protocol::history::History;
 use joinlab_protocol::inspector::Answer;
 use joinlab_protocol::tune::Tuning;
 use joinlab_protocol::{
-    Change, Chart, Frame, Job, Link, Look, Numbered, Patch, Place, Reply, Request, Seek, Slider, tune,
+    Change, Chart, Frame, Job, Link, Numbered, Patch, Place, Reply, Request, Seek, Slider, ViewState, tune,
 };
 use joinlab_views::Projection;
 use joinlab_views::proof::Proof;
@@ -37,7 +37,7 @@ pub struct State {
     pub history: History,
     /// Whether the page is saying what the last edit dropped.
     pub shows_losses: bool,
-    pub look: Look,
+    pub view_state: ViewState,
     /// The editor's text. While the user types it is newer than the job's.
     pub sql: Shared<String>,
     /// Counts the scenarios opened.
@@ -67,7 +67,7 @@ pub enum Action {
     Send(Request),
     Change(Change),
     Slide(Rc<Slider>, Option<f64>),
-    Look(Box<dyn FnOnce(&mut Look)>),
+    ChangeView(Box<dyn FnOnce(&mut ViewState)>),
     /// Pauses, and moves the cursor.
     Seek(Seek),
     Typed(String),
@@ -109,8 +109,8 @@ pub fn on<E>(action: impl Fn(E) -> Action + 'static) -> Callback<E> {
     Callback::from(move |event| act(action(event)))
 }
 
-pub fn look(change: impl FnOnce(&mut Look) + 'static) -> Action {
-    Action::Look(Box::new(change))
+pub fn change_view(change: impl FnOnce(&mut ViewState) + 'static) -> Action {
+    Action::ChangeView(Box::new(change))
 }
 
 /// Compared by pointer, so that Yew redraws a component only when it is given a new value.

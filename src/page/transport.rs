@@ -19,7 +19,7 @@ fn seek<E>(seek: Seek) -> Callback<E> {
 
 pub fn view(state: &State, job: &Job, frame: &Frame) -> Html {
     let (picture, name) =
-        if state.look.playing { (Icon::Pause, t!("page-pause")) } else { (Icon::Play, t!("page-play")) };
+        if state.view_state.playing { (Icon::Pause, t!("page-pause")) } else { (Icon::Play, t!("page-play")) };
     let speeds = SPEEDS.map(|speed| t!("page-times", factor = speed));
     let speed = SPEEDS.iter().position(|speed| *speed == state.speed).unwrap_or(0);
     let banner = job.problem.as_ref().map(|_| t!("page-outdated")).or(frame.ending.as_ref().map(say));

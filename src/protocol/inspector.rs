@@ -131,12 +131,12 @@ pub struct Story {
     /// The least change that would have saved the row.
     pub fix: Option<super::Fix>,
     pub values: Vec<(String, Cell)>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<StoryStep>,
     pub related: Vec<Related>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
+pub struct StoryStep {
     pub at: Message,
     pub text: Message,
     pub fate: Option<Fate>,

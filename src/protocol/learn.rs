@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Look;
+use super::ViewState;
 use joinlab_core::{Arg, Message};
 use joinlab_views::prose::Prose;
 
@@ -22,18 +22,18 @@ pub struct LessonFile {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Order {
+pub enum LessonRequest {
     Turn {
         lesson: Source,
         page: usize,
-        work: Work,
+        mode: TurnMode,
         attempt: Attempt,
     },
     Leave,
     /// Opens a step that belongs to no lesson, given as JSON.
     Show {
         step: String,
-        work: Work,
+        mode: TurnMode,
     },
     /// Asks for the cards that hold the lesson's answers.
     Key(Source),
@@ -61,9 +61,9 @@ pub fn split_links(fragment: &str) -> (&str, Option<&str>) {
     }
 }
 
-/// What turning to a page does to the scenario that is open.
+/// What turning to a page of a lesson does to the scenario that is open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Work {
+pub enum TurnMode {
     /// Opens the page's job or, at the challenge, the learner's last attempt.
     Follow,
     /// Opens the page's job.
@@ -73,10 +73,10 @@ pub enum Work {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum News {
+pub enum LessonReply {
     Card(Box<Card>),
     /// The job is the same, and only the view of it changes.
-    Look(Box<Look>),
+    ViewState(Box<ViewState>),
     /// The work has changed, and its grade will follow.
     Grading,
     Grade(Grade),

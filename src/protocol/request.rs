@@ -39,12 +39,12 @@ pub enum Request {
     Redo,
     /// Opens the [`EarlierWork`](super::history::EarlierWork) with this id.
     Restore(u32),
-    Look(Look),
+    ViewState(ViewState),
     Seek(Seek),
     Save(FileKind),
     Import(import::Request),
-    Tune(tune::Order),
-    Learn(super::learn::Order),
+    Tune(tune::TuneRequest),
+    Learn(super::learn::LessonRequest),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -110,7 +110,7 @@ pub enum Change {
 
 /// What the user is looking at. It never changes a result.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Look {
+pub struct ViewState {
     pub mode: Mode,
     pub picture: Picture,
     /// The times in sight, if zoomed in.
@@ -174,7 +174,7 @@ pub struct File {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
     /// A scenario was opened, and says what to look at.
-    Opened(Box<Look>),
+    Opened(Box<ViewState>),
     Job(Box<Job>),
     /// How much of the run has been computed, from 0 to 1.
     Progress(f64),
@@ -191,7 +191,7 @@ pub enum Reply {
     Compared(Box<Comparison>),
     Tuning(Box<tune::Tuning>),
     TuneProgress(tune::Progress),
-    Learn(Box<super::learn::News>),
+    Learn(Box<super::learn::LessonReply>),
     /// A link always follows it.
     History(Box<History>),
     Link(Link),

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::compare;
+use super::document::Document;
 use super::import::Draft;
-use super::work::Work;
 use joinlab_analysis::compare::run_as;
 use joinlab_core::{EventTime, Message, ProcTime, RowId, msg};
 use joinlab_planner::plan::{FlinkVersion, Plan};
@@ -13,12 +13,12 @@ use joinlab_scenario::Scenario;
 use joinlab_scenario::workload::{RowEdit, Workload};
 use joinlab_views::Variant;
 
-impl Work {
+impl Document {
     /// The scenario with the change made. A new row joins the `selected` one, if that is of another table.
     pub fn changed(&self, change: Change, selected: Option<RowId>, draft: &Draft) -> Result<Scenario, Message> {
         let mut next = self.scenario.clone();
         // While there is a problem, the last plan is of an earlier text, and its positions would cut into this one.
-        let plan = self.sound.as_ref().filter(|_| self.problem.is_none()).map(|sound| sound.plan());
+        let plan = self.compiled.as_ref().filter(|_| self.problem.is_none()).map(|compiled| compiled.plan());
         let plan = plan.ok_or_else(|| msg!("page-mend-first"));
         let edit = |next: &mut Scenario, plan: &Rc<Plan>, edit| next.workload.edit(plan, next.seed, edit);
         match change {

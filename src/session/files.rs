@@ -1,6 +1,6 @@
 //! Where scenarios come from, and the files that they leave as.
 
-use super::work::Work;
+use super::document::Document;
 use joinlab_analysis::lesson;
 use joinlab_analysis::lesson::Lesson;
 use joinlab_core::{Arg, Message, msg};
@@ -51,8 +51,8 @@ fn read(File { name, bytes }: &File) -> Result<Scenario, Message> {
 }
 
 #[inline(never)]
-pub fn save(work: &Work, kind: FileKind) -> Result<Reply, Message> {
-    let scenario = &work.scenario;
+pub fn save(document: &Document, kind: FileKind) -> Result<Reply, Message> {
+    let scenario = &document.scenario;
     let stem = scenario.preset.as_deref().unwrap_or("scenario");
     let file = match kind {
         FileKind::Scenario => File { name: format!("{stem}.toml"), bytes: scenario.to_toml().into() },

@@ -1,7 +1,7 @@
 //! Describes the work for the page: its problem, joins, advice and sliders.
 
+use super::document::{CompiledScenario, Document};
 use super::fixes;
-use super::work::{Sound, Work};
 use joinlab_analysis::advice;
 use joinlab_core::{Api, Message, msg};
 use joinlab_planner::plan::{FlinkVersion, Node, PhysicalOp, Sink, Source, Strategy};
@@ -9,15 +9,15 @@ use joinlab_planner::sql::{Diagnostic, Severity, Span};
 use joinlab_protocol::{Job, JoinCard, Level, Operator, Place, Preset, Remark};
 use joinlab_scenario::Scenario;
 
-pub fn describe(work: &Work) -> Job {
-    let (scenario, sound) = (&work.scenario, work.sound.as_deref());
+pub fn describe(document: &Document) -> Job {
+    let (scenario, compiled) = (&document.scenario, document.compiled.as_deref());
     let preset = |it: joinlab_scenario::Preset| Preset { name: it.name.into(), title: it.title, summary: it.summary };
-    let names = sound.iter().flat_map(|sound| &sound.plan().stand_ins).map(|(name, _)| name.clone());
+    let names = compiled.iter().flat_map(|compiled| &compiled.plan().stand_ins).map(|(name, _)| name.clone());
     let mut stand_ins: Vec<_> = names.collect();
     // A stand-in that was picked badly stops the SQL from compiling, and must still be there to be picked again.
     let chosen = scenario.options().stand_ins;
-    stand_ins.extend(chosen.keys().filter(|_| sound.is_none()).cloned());
-    let panels = sound.map(super::sliders::panels).unwrap_or_default();
+    stand_ins.extend(chosen.keys().filter(|_| compiled.is_none()).cloned());
+    let panels = compiled.map(super::sliders::panels).unwrap_or_default();
     Job {
         title: scenario.title(),
         presets: joinlab_scenario::presets().into_iter().map(preset).collect(),
@@ -27,21 +27,21 @@ pub fn describe(work: &Work) -> Job {
         flink: scenario.flink.name().into(),
         flink_versions: FlinkVersion::ALL.map(|version| version.name().into()).into(),
         seed: scenario.seed,
-        problem: work.problem.clone(),
-        advice: sound.filter(|_| work.problem.is_none()).map(advise).unwrap_or_default(),
+        problem: document.problem.clone(),
+        advice: compiled.filter(|_| document.problem.is_none()).map(advise).unwrap_or_default(),
         stand_ins: stand_ins.iter().map(|name| (name.clone(), chosen.get(name).cloned().unwrap_or_default())).collect(),
-        joins: sound.map(joins).unwrap_or_default(),
-        api: sound.and_then(|sound| sound.plan().sole_join()).map(|join| join.api),
-        operators: sound.iter().flat_map(|it| it.plan().nodes.iter().map(|node| operator(it, node))).collect(),
+        joins: compiled.map(joins).unwrap_or_default(),
+        api: compiled.and_then(|compiled| compiled.plan().sole_join()).map(|join| join.api),
+        operators: compiled.iter().flat_map(|it| it.plan().nodes.iter().map(|node| operator(it, node))).collect(),
         settings: panels.settings,
         volume: panels.volume,
         knobs: panels.workload,
         cluster: scenario.cluster.is_some().then_some(panels.cluster),
-        editable: sound.is_some_and(|sound| sound.scenario.workload.is_editable(sound.plan())),
+        editable: compiled.is_some_and(|compiled| compiled.scenario.workload.is_editable(compiled.plan())),
         listed: scenario.workload.is_listed(),
         data: super::import::status(&scenario.workload),
-        can_undo: work.can_undo(),
-        can_redo: work.history.can_redo(),
+        can_undo: document.can_undo(),
+        can_redo: document.history.can_redo(),
     }
 }
 
@@ -74,8 +74,8 @@ pub fn obstacle(text: Message) -> Remark {
     Remark { level: Level::Unsupported, place: None, text, flink: None, fix: None }
 }
 
-fn advise(sound: &Sound) -> Vec<Remark> {
-    let sql = &sound.scenario.sql;
+fn advise(compiled: &CompiledScenario) -> Vec<Remark> {
+    let sql = &compiled.scenario.sql;
     let remark = |advice: advice::Advice| Remark {
         level: if advice.level == advice::Level::Warning { Level::Warning } else { Level::Note },
         place: Some(place(advice.span, sql)),
@@ -83,11 +83,11 @@ fn advise(sound: &Sound) -> Vec<Remark> {
         flink: None,
         fix: advice.fix.map(|fix| fixes::describe(&fix, sql)),
     };
-    advice::of(&sound.scenario, sound.plan()).into_iter().map(remark).collect()
+    advice::of(&compiled.scenario, compiled.plan()).into_iter().map(remark).collect()
 }
 
-fn joins(sound: &Sound) -> Vec<JoinCard> {
-    let cards = sound.plan().joins().map(|(node, join)| JoinCard {
+fn joins(compiled: &CompiledScenario) -> Vec<JoinCard> {
+    let cards = compiled.plan().joins().map(|(node, join)| JoinCard {
         node,
         name: match join.strategy {
             _ if join.api != Api::Sql => join.api.label(),
@@ -100,13 +100,13 @@ fn joins(sound: &Sound) -> Vec<JoinCard> {
         kind: join.kind.keyword().into(),
         inputs: join.written.names.clone(),
         reason: join.reason.clone(),
-        place: place(join.written.keyword, &sound.scenario.sql),
+        place: place(join.written.keyword, &compiled.scenario.sql),
     });
     cards.collect()
 }
 
-fn operator(sound: &Sound, node: &Node) -> Operator {
-    let table = |id: usize| sound.plan().tables[id].name.clone();
+fn operator(compiled: &CompiledScenario, node: &Node) -> Operator {
+    let table = |id: usize| compiled.plan().tables[id].name.clone();
     let detail = match &node.op {
         PhysicalOp::Source(Source { table: id }) | PhysicalOp::Sink(Sink { table: Some(id), .. }) => table(*id),
         PhysicalOp::Join(join) => {
@@ -114,6 +114,6 @@ fn operator(sound: &Sound, node: &Node) -> Operator {
         }
         _ => String::new(),
     };
-    let place = place(node.span, &sound.scenario.sql);
+    let place = place(node.span, &compiled.scenario.sql);
     Operator { name: node.op.name().into(), detail, inputs: node.inputs.clone(), mode: node.mode.to_string(), place }
 }

@@ -3,20 +3,22 @@
 use super::history::{Origin, Version, is_same_work};
 use super::opening::origin_of;
 use super::{lines, view};
-use joinlab_analysis::lesson::{Exam, Lesson, Step, Trial, Verdict};
+use joinlab_analysis::lesson::{Exam, Lesson, LessonStep, Trial, Verdict};
 use joinlab_core::{Message, msg};
-use joinlab_protocol::learn::{Attempt, Card, Goal, Grade, Kind, LessonFile, News, Order, Source, Work, join_links};
+use joinlab_protocol::learn::{
+    Attempt, Card, Goal, Grade, Kind, LessonFile, LessonReply, LessonRequest, Source, TurnMode, join_links,
+};
 use joinlab_scenario::{Scenario, View};
 
 /// Steps in one slice.
 const SLICE: u64 = 1000;
 
 #[derive(Default)]
-pub struct Tutor {
-    class: Option<Class>,
+pub struct LessonSession {
+    current: Option<OpenLesson>,
 }
 
-struct Class {
+struct OpenLesson {
     source: Source,
     /// The page's name for the lesson.
     name: String,
@@ -39,58 +41,60 @@ pub struct Outcome {
     pub job: Option<Version>,
     /// An attempt that the open work is about to take the place of.
     pub displaced: Option<Version>,
-    pub news: Option<News>,
+    pub news: Option<LessonReply>,
 }
 
 impl Outcome {
-    fn telling(news: News) -> Self {
+    fn telling(news: LessonReply) -> Self {
         Self { news: Some(news), ..Self::default() }
     }
 }
 
-impl Tutor {
+impl LessonSession {
     /// `open` is the work that is open now.
-    pub fn order(&mut self, order: Order, open: Option<(&Scenario, &Origin)>) -> Outcome {
+    pub fn request(&mut self, request: LessonRequest, open: Option<(&Scenario, &Origin)>) -> Outcome {
         self.pause();
-        let done = match order {
-            Order::Turn { lesson, page, work, attempt } => self.turn(lesson, page, work, attempt, open),
-            Order::Leave => {
+        let done = match request {
+            LessonRequest::Turn { lesson, page, mode, attempt } => self.turn(lesson, page, mode, attempt, open),
+            LessonRequest::Leave => {
                 // The page has stored the attempt, and may clear it with the results.
-                if let Some(class) = &mut self.class {
-                    class.attempt = None;
+                if let Some(current) = &mut self.current {
+                    current.attempt = None;
                 }
                 Ok(Outcome::default())
             }
-            Order::Show { step, work } => show(&step, work),
-            Order::Key(source) => Class::open(source).and_then(|it| it.key()).map(News::Key).map(Outcome::telling),
+            LessonRequest::Show { step, mode } => show(&step, mode),
+            LessonRequest::Key(source) => {
+                OpenLesson::open(source).and_then(|it| it.key()).map(LessonReply::Key).map(Outcome::telling)
+            }
         };
-        done.unwrap_or_else(|cause| Outcome::telling(News::Failed(cause)))
+        done.unwrap_or_else(|cause| Outcome::telling(LessonReply::Failed(cause)))
     }
 
     /// Until the next turn the work is not the lesson's. The last attempt at its challenge is kept.
     pub fn pause(&mut self) {
-        if let Some(class) = &mut self.class {
-            class.shown = None;
-            class.graded = None;
-            class.trial = None;
+        if let Some(current) = &mut self.current {
+            current.shown = None;
+            current.graded = None;
+            current.trial = None;
         }
     }
 
     pub fn is_teaching(&self) -> bool {
-        self.class.as_ref().is_some_and(|class| class.shown.is_some())
+        self.current.as_ref().is_some_and(|current| current.shown.is_some())
     }
 
     /// The name of the lesson whose challenge is in sight.
     pub fn challenge(&self) -> Option<String> {
-        self.class.as_ref().filter(|class| class.is_at_challenge()).map(|class| class.name.clone())
+        self.current.as_ref().filter(|current| current.is_at_challenge()).map(|current| current.name.clone())
     }
 
     /// A lesson that came from a link stays in the address bar. The link to the work follows it, unless the work is
     /// just as the lesson's page gives it.
     pub fn link(&self, to_work: Result<String, Message>, view: &View, is_edited: bool) -> Result<String, Message> {
-        let Some(Class { source, shown: Some((_, page_view)), .. }) = &self.class else { return to_work };
+        let Some(OpenLesson { source, shown: Some((_, page_view)), .. }) = &self.current else { return to_work };
         let (Source::Link(lesson) | Source::File(LessonFile { link: lesson, .. })) = source else { return to_work };
-        if is_edited || *view != view::of(&view::look(page_view), page_view.moment) {
+        if is_edited || *view != view::of(&view::view_state(page_view), page_view.moment) {
             Ok(join_links(lesson, &to_work?))
         } else {
             Ok(lesson.clone())
@@ -98,73 +102,76 @@ impl Tutor {
     }
 
     pub fn is_grading(&self) -> bool {
-        self.class.as_ref().is_some_and(|class| class.trial.is_some())
+        self.current.as_ref().is_some_and(|current| current.trial.is_some())
     }
 
     fn turn(
         &mut self,
         source: Source,
         page: usize,
-        work: Work,
+        mode: TurnMode,
         stored: Attempt,
         open: Option<(&Scenario, &Origin)>,
     ) -> Result<Outcome, Message> {
-        let same_class = self.class.take().filter(|class| class.source == source);
-        let class = self.class.insert(same_class.map_or_else(|| Class::open(source), Ok)?);
-        let (card, given) = class.card(page.min(class.lesson.pages() - 1))?;
-        class.name = stored.lesson;
-        class.shown = Some((card.kind(), given.view.clone()));
-        let mut outcome = Outcome::telling(News::Card(Box::new(card)));
+        let same_lesson = self.current.take().filter(|current| current.source == source);
+        let current = self.current.insert(same_lesson.map_or_else(|| OpenLesson::open(source), Ok)?);
+        let (card, given) = current.card(page.min(current.lesson.pages() - 1))?;
+        current.name = stored.lesson;
+        current.shown = Some((card.kind(), given.view.clone()));
+        let mut outcome = Outcome::telling(LessonReply::Card(Box::new(card)));
         let mut attempt = None;
-        if class.is_at_challenge() {
-            class.attempt = class.attempt.take().or_else(|| read_attempt(&stored.scenario?, &given));
-            attempt = class.attempt.clone().map(|attempt| {
+        if current.is_at_challenge() {
+            current.attempt = current.attempt.take().or_else(|| read_attempt(&stored.scenario?, &given));
+            attempt = current.attempt.clone().map(|attempt| {
                 let scenario = Scenario { view: given.view.clone(), ..attempt };
-                let challenge = Some(class.name.clone());
+                let challenge = Some(current.name.clone());
                 Version { origin: Origin { is_edited: true, challenge, ..origin_of(&scenario) }, scenario }
             });
         }
         let given = Version { scenario: given, origin: Origin::default() };
-        match (work, open) {
-            (Work::Follow, _) => outcome.job = Some(attempt.unwrap_or(given)),
-            (Work::Reset, _) => outcome.job = Some(given),
-            (Work::Keep, Some((scenario, origin))) if class.is_at_challenge() => {
-                if origin.is_edited && origin.challenge.as_ref() == Some(&class.name) {
+        match (mode, open) {
+            (TurnMode::Follow, _) => outcome.job = Some(attempt.unwrap_or(given)),
+            (TurnMode::Reset, _) => outcome.job = Some(given),
+            (TurnMode::Keep, Some((scenario, origin))) if current.is_at_challenge() => {
+                if origin.is_edited && origin.challenge.as_ref() == Some(&current.name) {
                     // This tab's own attempt after a reload, which may be newer than the stored one.
-                    class.attempt = None;
+                    current.attempt = None;
                 } else {
                     // Somebody's link. It is stored as the learner's attempt only once they change it.
                     outcome.displaced = attempt.filter(|attempt| !is_same_work(&attempt.scenario, scenario));
-                    class.attempt = origin.is_edited.then(|| without_view(scenario));
+                    current.attempt = origin.is_edited.then(|| without_view(scenario));
                 }
             }
-            (Work::Keep, _) => {}
+            (TurnMode::Keep, _) => {}
         }
         Ok(outcome)
     }
 
     /// Starts to grade the work if it has changed. Returns what the page has to hear.
-    pub fn follow(&mut self, work: &Scenario, is_edited: bool) -> Vec<News> {
+    pub fn follow(&mut self, work: &Scenario, is_edited: bool) -> Vec<LessonReply> {
         let mut news = Vec::new();
-        let Some(class) = self.class.as_mut().filter(|class| class.is_at_challenge()) else { return news };
+        let Some(current) = self.current.as_mut().filter(|current| current.is_at_challenge()) else { return news };
         let work = without_view(work);
         let attempt = is_edited.then_some(&work);
-        if class.attempt.as_ref() != attempt {
-            class.attempt = attempt.cloned();
-            news.push(News::Attempt(Attempt { lesson: class.name.clone(), scenario: attempt.map(write_attempt) }));
+        if current.attempt.as_ref() != attempt {
+            current.attempt = attempt.cloned();
+            news.push(LessonReply::Attempt(Attempt {
+                lesson: current.name.clone(),
+                scenario: attempt.map(write_attempt),
+            }));
         }
-        if class.graded.as_ref() != Some(&work) {
-            class.trial = Some(class.exam.begin(class.graded.insert(work)));
+        if current.graded.as_ref() != Some(&work) {
+            current.trial = Some(current.exam.begin(current.graded.insert(work)));
         }
-        if class.trial.is_some() {
-            news.push(News::Grading);
+        if current.trial.is_some() {
+            news.push(LessonReply::Grading);
         }
         news
     }
 
     /// Runs one more slice, and gives the grade if that was the last.
-    pub fn advance(&mut self) -> Option<News> {
-        let Class { exam, graded, trial: running, .. } = self.class.as_mut()?;
+    pub fn advance(&mut self) -> Option<LessonReply> {
+        let OpenLesson { exam, graded, trial: running, .. } = self.current.as_mut()?;
         let finished = match running.take()? {
             Ok(mut trial) => match exam.advance(&mut trial, SLICE) {
                 Ok(false) => {
@@ -177,7 +184,7 @@ impl Tutor {
             Err(cause) => Err(cause),
         };
         let strayed = graded.as_ref().is_some_and(|work| exam.ignores_some_of(work));
-        Some(News::Grade(Grade { goals: goals(exam, finished.as_ref().ok()), problem: finished.err(), strayed }))
+        Some(LessonReply::Grade(Grade { goals: goals(exam, finished.as_ref().ok()), problem: finished.err(), strayed }))
     }
 }
 
@@ -200,14 +207,14 @@ fn read_attempt(json: &str, challenge: &Scenario) -> Option<Scenario> {
     Some(attempt)
 }
 
-fn show(json: &str, work: Work) -> Result<Outcome, Message> {
-    let step: Step = serde_json::from_slice(json.as_bytes()).map_err(|_| msg!("page-worker-stale"))?;
+fn show(json: &str, mode: TurnMode) -> Result<Outcome, Message> {
+    let step: LessonStep = serde_json::from_slice(json.as_bytes()).map_err(|_| msg!("page-worker-stale"))?;
     let scene = step.play(&Scenario::from_sql(""))?;
     let figures = scene.quoted([&step.text])?;
-    let Step { text, point, mark, .. } = step;
+    let LessonStep { text, point, mark, .. } = step;
     let card = Card { kinds: vec![Kind::Step], figures, text, point, mark, ..Card::default() };
-    let job = (work != Work::Keep).then(|| Version { scenario: scene.scenario, origin: Origin::default() });
-    Ok(Outcome { job, ..Outcome::telling(News::Card(Box::new(card))) })
+    let job = (mode != TurnMode::Keep).then(|| Version { scenario: scene.scenario, origin: Origin::default() });
+    Ok(Outcome { job, ..Outcome::telling(LessonReply::Card(Box::new(card))) })
 }
 
 fn goals(exam: &Exam, trial: Option<&Trial>) -> Vec<Goal> {
@@ -221,7 +228,7 @@ fn goals(exam: &Exam, trial: Option<&Trial>) -> Vec<Goal> {
     exam.verdicts(trial).into_iter().map(goal).collect()
 }
 
-impl Class {
+impl OpenLesson {
     fn open(source: Source) -> Result<Self, Message> {
         let lesson = match &source {
             Source::Text(text) | Source::File(LessonFile { text, .. }) => Lesson::from_toml(text)?,
@@ -236,7 +243,7 @@ impl Class {
     }
 
     fn kinds(&self) -> Vec<Kind> {
-        let kind = |(page, step): (usize, &Step)| match (page, step.options.is_empty()) {
+        let kind = |(page, step): (usize, &LessonStep)| match (page, step.options.is_empty()) {
             (_, false) => Kind::Prediction,
             (0, _) => Kind::Incident,
             _ => Kind::Step,

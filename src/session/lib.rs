@@ -7,6 +7,7 @@ mod changes;
 mod charts;
 mod cluster;
 mod compare;
+mod document;
 mod figures;
 mod files;
 mod fixes;
@@ -24,6 +25,5 @@ mod sliders;
 mod timeline;
 mod tune;
 mod view;
-mod work;
 
 pub use session::Session;

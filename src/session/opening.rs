@@ -1,8 +1,8 @@
 //! Turns what the page asks to open into a version of the work.
 
+use super::document::author_of;
 use super::files;
 use super::history::{Origin, Version};
-use super::work::author_of;
 use joinlab_core::Message;
 use joinlab_protocol::Source;
 use joinlab_scenario::{Author, Scenario, Schema};

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::background::Slice;
-use super::work::Sound;
+use super::document::CompiledScenario;
 use joinlab_analysis::scale::{EVENTS, Projector};
 use joinlab_protocol::Reply;
 
@@ -11,21 +11,21 @@ use joinlab_protocol::Reply;
 const SLICE: u64 = 2000;
 
 #[derive(Default)]
-pub struct Forecast {
+pub struct ProjectionSession {
     /// The scenario that is being projected, or whose projection the page has.
-    subject: Option<Rc<Sound>>,
+    subject: Option<Rc<CompiledScenario>>,
     /// `None` once it has finished.
     projector: Option<Projector>,
     /// The last progress that the page was told, in twentieths.
     told: u32,
 }
 
-impl Forecast {
+impl ProjectionSession {
     #[inline(never)]
-    pub fn advance(&mut self, sound: &Rc<Sound>) -> Slice {
-        if !self.subject.as_ref().is_some_and(|subject| Rc::ptr_eq(subject, sound)) {
-            *self = Self { subject: Some(sound.clone()), projector: None, told: 0 };
-            return Slice::telling(match Projector::new(&sound.scenario, EVENTS) {
+    pub fn advance(&mut self, compiled: &Rc<CompiledScenario>) -> Slice {
+        if !self.subject.as_ref().is_some_and(|subject| Rc::ptr_eq(subject, compiled)) {
+            *self = Self { subject: Some(compiled.clone()), projector: None, told: 0 };
+            return Slice::telling(match Projector::new(&compiled.scenario, EVENTS) {
                 Ok(projector) => Reply::Projecting(self.projector.insert(projector).progress()),
                 Err(cause) => Reply::Projected(Box::new(Err(cause))),
             });

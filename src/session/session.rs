@@ -4,18 +4,18 @@ use std::mem::take;
 use std::rc::Rc;
 
 use super::background::Slice;
-use super::compare::Comparer;
+use super::compare::CompareSession;
+use super::document::Document;
 use super::fixes::Proofs;
 use super::history::{History, Origin, Reason, is_same_work};
-use super::learn::{Outcome, Tutor};
-use super::projection::Forecast;
+use super::learn::{LessonSession, Outcome};
+use super::projection::ProjectionSession;
 use super::simulation::{END, Simulation};
-use super::tune::Bench;
-use super::work::Work;
+use super::tune::TuneSession;
 use super::{files, import, job, opening, view};
 use joinlab_core::{Message, Moment, msg};
-use joinlab_protocol::learn::{News, Order};
-use joinlab_protocol::{Change, Look, Mode, Numbered, Reply, Request, Source};
+use joinlab_protocol::learn::{LessonReply, LessonRequest};
+use joinlab_protocol::{Change, Mode, Numbered, Reply, Request, Source, ViewState};
 use joinlab_scenario::run::Target;
 use joinlab_scenario::{Scenario, View};
 
@@ -27,14 +27,14 @@ pub struct Session {
     /// The number of the last request that was handled.
     serial: u32,
     /// `None` until something is opened.
-    work: Option<Work>,
+    document: Option<Document>,
     simulation: Option<Simulation>,
     proofs: Proofs,
-    comparer: Comparer,
-    forecast: Forecast,
-    bench: Bench,
-    tutor: Tutor,
-    look: Look,
+    compare_session: CompareSession,
+    projection_session: ProjectionSession,
+    tune_session: TuneSession,
+    lesson_session: LessonSession,
+    view_state: ViewState,
     target: Target,
     /// Where the cursor last came to rest, unless at the end.
     moment: Option<Moment>,
@@ -45,7 +45,7 @@ pub struct Session {
     draft: import::Draft,
     stored: import::Stored,
     /// Whether the page is waiting for a frame, and for [`Reply::Settled`] after it.
-    owes_frame: bool,
+    frame_is_due: bool,
 }
 
 impl Default for Session {
@@ -54,21 +54,21 @@ impl Default for Session {
             requests: Vec::new(),
             replies: Vec::new(),
             serial: 0,
-            work: None,
+            document: None,
             simulation: None,
             proofs: Proofs::default(),
-            comparer: Comparer::default(),
-            forecast: Forecast::default(),
-            bench: Bench::default(),
-            tutor: Tutor::default(),
-            look: Look::default(),
+            compare_session: CompareSession::default(),
+            projection_session: ProjectionSession::default(),
+            tune_session: TuneSession::default(),
+            lesson_session: LessonSession::default(),
+            view_state: ViewState::default(),
             target: END,
             moment: None,
             linked: None,
             sent_history: None,
             draft: import::Draft::default(),
             stored: import::Stored::default(),
-            owes_frame: false,
+            frame_is_due: false,
         }
     }
 }
@@ -108,8 +108,8 @@ impl Session {
 
     /// Proves only after the frame is sent, so that the page draws first. Returns whether there was anything to prove.
     fn prove(&mut self) -> bool {
-        let Some(work) = self.work.as_ref().filter(|_| !self.owes_frame) else { return false };
-        let Some(replies) = self.proofs.advance(&work.scenario) else { return false };
+        let Some(document) = self.document.as_ref().filter(|_| !self.frame_is_due) else { return false };
+        let Some(replies) = self.proofs.advance(&document.scenario) else { return false };
         for reply in replies {
             self.reply(reply);
         }
@@ -118,33 +118,33 @@ impl Session {
 
     /// Grades only once the frame has been sent, so that the page draws first. Returns whether there is more to grade.
     fn grade(&mut self) -> bool {
-        if let Some(grade) = self.tutor.advance() {
+        if let Some(grade) = self.lesson_session.advance() {
             self.tell(grade);
         }
-        self.tutor.is_grading()
+        self.lesson_session.is_grading()
     }
 
-    fn tell(&mut self, news: News) {
+    fn tell(&mut self, news: LessonReply) {
         self.reply(Reply::Learn(Box::new(news)));
     }
 
     fn simulate(&mut self) -> bool {
         for Numbered { serial, body } in take(&mut self.requests) {
             self.serial = serial;
-            self.owes_frame = true;
+            self.frame_is_due = true;
             if let Err(cause) = self.handle(body) {
                 self.reply(Reply::Refused(cause));
             }
         }
         let Some(simulation) = &mut self.simulation else {
-            if self.owes_frame {
+            if self.frame_is_due {
                 self.settle();
             }
             return false;
         };
-        simulation.cover(&self.look);
-        if self.owes_frame && simulation.is_showable() {
-            if let Some((moment, frame)) = simulation.show(self.target, &self.look) {
+        simulation.cover(&self.view_state);
+        if self.frame_is_due && simulation.is_showable() {
+            if let Some((moment, frame)) = simulation.show(self.target, &self.view_state) {
                 self.moment = Some(moment).filter(|_| self.target != END);
                 self.reply(frame);
                 self.settle();
@@ -157,10 +157,10 @@ impl Session {
     }
 
     /// Tells the page of the variants, if they are in sight and have changed.
-    fn line_up(&mut self) {
-        if self.look.mode == Mode::Compare
-            && let Some(sound) = self.work.as_ref().and_then(|work| work.sound.as_ref())
-            && let Some(lineup) = self.comparer.follow(sound)
+    fn send_lineup(&mut self) {
+        if self.view_state.mode == Mode::Compare
+            && let Some(compiled) = self.document.as_ref().and_then(|document| document.compiled.as_ref())
+            && let Some(lineup) = self.compare_session.follow(compiled)
         {
             self.reply(lineup);
         }
@@ -168,12 +168,12 @@ impl Session {
 
     /// Does a slice of the work that the mode in sight needs. Returns whether there was any.
     fn advance_mode(&mut self) -> bool {
-        let sound = self.work.as_ref().and_then(|work| work.sound.as_ref());
-        let slices = match (self.look.mode, sound) {
-            (Mode::Compare, _) => vec![self.comparer.advance()],
+        let compiled = self.document.as_ref().and_then(|document| document.compiled.as_ref());
+        let slices = match (self.view_state.mode, compiled) {
+            (Mode::Compare, _) => vec![self.compare_session.advance()],
             // The page counts a request as done when its frame comes, so tuning waits until that has been sent.
-            (Mode::Tune, Some(sound)) if !self.owes_frame => {
-                vec![self.bench.advance(sound, &self.look), self.forecast.advance(sound)]
+            (Mode::Tune, Some(compiled)) if !self.frame_is_due => {
+                vec![self.tune_session.advance(compiled, &self.view_state), self.projection_session.advance(compiled)]
             }
             (Mode::Play | Mode::Tune, _) => Vec::new(),
         };
@@ -190,13 +190,13 @@ impl Session {
     }
 
     fn advance(&mut self) -> bool {
-        self.line_up();
+        self.send_lineup();
         if self.advance_mode() {
             return true;
         }
         let Some(simulation) = self.simulation.as_mut().filter(|it| !it.is_complete()) else { return false };
         for reply in simulation.advance() {
-            self.owes_frame |= matches!(reply, Reply::Charts(_));
+            self.frame_is_due |= matches!(reply, Reply::Charts(_));
             self.reply(reply);
         }
         true
@@ -208,29 +208,29 @@ impl Session {
     }
 
     fn settle(&mut self) {
-        if !self.look.playing {
+        if !self.view_state.playing {
             self.send_link();
         }
-        self.owes_frame = false;
-        self.line_up();
+        self.frame_is_due = false;
+        self.send_lineup();
         self.reply(Reply::Settled);
     }
 
     fn send_link(&mut self) {
-        let Some(work) = &mut self.work else { return };
-        work.scenario.view = view::of(&self.look, self.moment);
-        let store = self.stored.update(&work.scenario.workload);
-        work.origin.files = self.stored.key();
-        let history = Some((work.history.revision(), work.origin.clone()));
+        let Some(document) = &mut self.document else { return };
+        document.scenario.view = view::of(&self.view_state, self.moment);
+        let store = self.stored.update(&document.scenario.workload);
+        document.origin.files = self.stored.key();
+        let history = Some((document.history.revision(), document.origin.clone()));
         let mut replies = Vec::from_iter(store);
         if self.sent_history != history {
             self.sent_history = history;
             self.linked = None;
-            replies.push(Reply::History(Box::new(work.describe_history())));
+            replies.push(Reply::History(Box::new(document.describe_history())));
         }
-        if self.linked.as_ref() != Some(&work.scenario) {
-            let mut link = files::link(self.linked.insert(work.scenario.clone()), self.stored.key());
-            link.fragment = self.tutor.link(link.fragment, &work.scenario.view, work.origin.is_edited);
+        if self.linked.as_ref() != Some(&document.scenario) {
+            let mut link = files::link(self.linked.insert(document.scenario.clone()), self.stored.key());
+            link.fragment = self.lesson_session.link(link.fragment, &document.scenario.view, document.origin.is_edited);
             replies.push(Reply::Link(link));
         }
         for reply in replies {
@@ -239,39 +239,43 @@ impl Session {
     }
 
     fn handle(&mut self, request: Request) -> Result<(), Message> {
-        if let Some(work) = &mut self.work {
-            work.in_gesture &= matches!(
+        if let Some(document) = &mut self.document {
+            document.in_gesture &= matches!(
                 request,
                 Request::Change { continues: true, .. }
                     | Request::Type { continues: true, .. }
-                    | Request::Look(_)
+                    | Request::ViewState(_)
                     | Request::Seek(_)
             );
         }
         match request {
             Request::Open(source) => match files::lesson(&source) {
-                Some(lesson) => self.tell(News::Linked(lesson?)),
+                Some(lesson) => self.tell(LessonReply::Linked(lesson?)),
                 None => return self.open(source),
             },
-            Request::Learn(order) => self.learn(order),
+            Request::Learn(request) => self.learn(request),
             Request::Change { change, .. } => return self.change(change),
             Request::Type { before, after, .. } => self.type_in(&before, after),
             Request::Restore(id) => self.restore(id),
-            Request::Undo => self.edit(Work::undo),
-            Request::Redo => self.edit(Work::redo),
-            Request::Look(look) => self.look = look,
+            Request::Undo => self.edit(Document::undo),
+            Request::Redo => self.edit(Document::redo),
+            Request::ViewState(view_state) => self.view_state = view_state,
             Request::Seek(seek) => {
                 let target = self.simulation.as_ref().and_then(|it| it.target(seek, self.target));
                 self.target = target.unwrap_or(self.target);
             }
             Request::Import(request) => {
-                let draft = self.work.as_ref().map(|work| self.draft.handle(request, &work.scenario)).transpose()?;
+                let draft = self
+                    .document
+                    .as_ref()
+                    .map(|document| self.draft.handle(request, &document.scenario))
+                    .transpose()?;
                 self.reply(Reply::Import(draft.flatten().map(Box::new)));
             }
-            Request::Tune(order) => self.bench.order(order),
+            Request::Tune(request) => self.tune_session.request(request),
             Request::Save(kind) => {
-                if let Some(work) = &self.work {
-                    self.reply(files::save(work, kind)?);
+                if let Some(document) = &self.document {
+                    self.reply(files::save(document, kind)?);
                 }
             }
         }
@@ -284,31 +288,31 @@ impl Session {
         self.linked = None;
         let lost_files = matches!(&source, Source::Kept { files: Some(files), .. } if files.is_empty());
         // A preset opens in the mode that the user is in.
-        let mode = if matches!(source, Source::Preset(_)) { Some(self.look.mode) } else { None };
+        let mode = if matches!(source, Source::Preset(_)) { Some(self.view_state.mode) } else { None };
         let is_picked = matches!(source, Source::Preset(_) | Source::File(_));
         // After a reload the history comes from the page. A worker that has one has all that the page kept.
         let history = match &source {
-            Source::Kept { history, earlier_files, .. } if self.work.is_none() => {
+            Source::Kept { history, earlier_files, .. } if self.document.is_none() => {
                 History::from_kept(history, earlier_files)
             }
             _ => History::default(),
         };
         let (version, failure) = match opening::version(source) {
             Ok(version) => (version, lost_files.then(|| msg!("import-not-found"))),
-            Err(cause) if self.work.is_none() => (opening::version(Source::Start)?, Some(cause)),
+            Err(cause) if self.document.is_none() => (opening::version(Source::Start)?, Some(cause)),
             Err(cause) => return Err(cause),
         };
         match mode.filter(|mode| *mode != Mode::Play) {
-            Some(mode) => self.turn_to(&view::of(&Look { mode, ..Look::default() }, None)),
-            None => self.turn_to(&version.scenario.view),
+            Some(mode) => self.open_view(&view::of(&ViewState { mode, ..ViewState::default() }, None)),
+            None => self.open_view(&version.scenario.view),
         }
-        self.tutor.pause();
+        self.lesson_session.pause();
         if is_picked {
-            self.tell(News::Left);
+            self.tell(LessonReply::Left);
         }
-        match &mut self.work {
-            Some(work) => work.open(version, Reason::Opened),
-            None => self.work = Some(Work::new(version, history)),
+        match &mut self.document {
+            Some(document) => document.open(version, Reason::Opened),
+            None => self.document = Some(Document::new(version, history)),
         }
         self.start(held);
         failure.map_or(Ok(()), Err)
@@ -316,67 +320,71 @@ impl Session {
 
     /// Opens work that was set aside. A lesson is left, unless the work is an attempt at the challenge in sight.
     fn restore(&mut self, id: u32) {
-        let Some(work) = &mut self.work else { return };
-        let Some(version) = work.history.withdraw(id) else { return };
-        let is_attempt = work.challenge.is_some() && work.challenge == version.origin.challenge;
+        let Some(document) = &mut self.document else { return };
+        let Some(version) = document.history.withdraw(id) else { return };
+        let is_attempt = document.challenge.is_some() && document.challenge == version.origin.challenge;
         let view = version.scenario.view.clone();
-        work.open(version, Reason::Restored);
-        self.turn_to(&view);
+        document.open(version, Reason::Restored);
+        self.open_view(&view);
         if !is_attempt {
-            self.tutor.pause();
-            self.tell(News::Left);
+            self.lesson_session.pause();
+            self.tell(LessonReply::Left);
         }
         self.start(false);
     }
 
-    fn learn(&mut self, order: Order) {
-        let reason = if self.tutor.is_teaching() { Reason::PageTurned } else { Reason::Opened };
-        let open = self.work.as_ref().map(|work| (&work.scenario, &work.origin));
-        let Outcome { job, displaced, news } = self.tutor.order(order, open);
+    fn learn(&mut self, request: LessonRequest) {
+        let reason = if self.lesson_session.is_teaching() { Reason::PageTurned } else { Reason::Opened };
+        let open = self.document.as_ref().map(|document| (&document.scenario, &document.origin));
+        let Outcome { job, displaced, news } = self.lesson_session.request(request, open);
         if let Some(news) = news {
             self.tell(news);
         }
         self.linked = None;
-        match (job, &mut self.work) {
+        match (job, &mut self.document) {
             // A page that only looks at the same job in another way keeps its run.
-            (Some(job), Some(work)) if is_same_work(&work.scenario, &job.scenario) => {
-                work.origin.is_edited = job.origin.is_edited;
-                self.look_at(&job.scenario.view);
-                self.tell(News::Look(Box::new(self.look.clone())));
+            (Some(job), Some(document)) if is_same_work(&document.scenario, &job.scenario) => {
+                document.origin.is_edited = job.origin.is_edited;
+                self.set_view(&job.scenario.view);
+                self.tell(LessonReply::ViewState(Box::new(self.view_state.clone())));
             }
-            (Some(job), work) => {
+            (Some(job), document) => {
                 let view = job.scenario.view.clone();
-                match work {
-                    Some(work) => work.open(job, reason),
-                    None => *work = Some(Work::new(job, History::default())),
+                match document {
+                    Some(document) => document.open(job, reason),
+                    None => *document = Some(Document::new(job, History::default())),
                 }
-                self.turn_to(&view);
+                self.open_view(&view);
                 return self.start(false);
             }
-            (None, Some(work)) => {
+            (None, Some(document)) => {
                 if let Some(attempt) = displaced {
-                    work.history.set_aside(attempt, Reason::Opened);
+                    document.history.set_aside(attempt, Reason::Opened);
                 }
             }
             (None, None) => {}
         }
-        let could_undo = self.work.as_ref().map(Work::can_undo);
+        let could_undo = self.document.as_ref().map(Document::can_undo);
         self.mark_challenge();
-        if self.work.as_ref().map(Work::can_undo) == could_undo { self.follow_work() } else { self.announce() }
+        if self.document.as_ref().map(Document::can_undo) == could_undo {
+            self.follow_document()
+        } else {
+            self.send_job()
+        }
     }
 
     /// The work is an attempt at a challenge from when that challenge is turned to.
     fn mark_challenge(&mut self) {
-        let Some(work) = &mut self.work else { return };
-        work.challenge = self.tutor.challenge();
-        if work.challenge.is_some() {
-            work.origin.challenge.clone_from(&work.challenge);
+        let Some(document) = &mut self.document else { return };
+        document.challenge = self.lesson_session.challenge();
+        if document.challenge.is_some() {
+            document.origin.challenge.clone_from(&document.challenge);
         }
     }
 
-    fn follow_work(&mut self) {
-        let Some(work) = &self.work else { return };
-        for news in self.tutor.follow(&work.scenario, work.origin.is_edited) {
+    fn follow_document(&mut self) {
+        let Some(document) = &self.document else { return };
+        for news in self.lesson_session.follow(&document.scenario, document.origin.is_edited) {
             self.tell(news);
         }
     }
@@ -384,89 +392,92 @@ impl Session {
     /// Runs work that has just been opened, unless it is `held`.
     fn start(&mut self, held: bool) {
         self.mark_challenge();
-        let Some(work) = &mut self.work else { return };
-        work.sound = None;
+        let Some(document) = &mut self.document else { return };
+        document.compiled = None;
         self.simulation = None;
         if held {
-            work.problem = Some(job::obstacle(msg!("page-held")));
+            document.problem = Some(job::obstacle(msg!("page-held")));
         } else {
-            work.compile();
+            document.compile();
         }
-        self.announce();
+        self.send_job();
     }
 
-    fn look_at(&mut self, view: &View) {
-        self.look = view::look(view);
+    fn set_view(&mut self, view: &View) {
+        self.view_state = view::view_state(view);
         self.moment = view.moment;
         self.target = view.moment.map_or(END, Target::Moment);
     }
 
-    fn turn_to(&mut self, view: &View) {
-        self.look_at(view);
-        self.reply(Reply::Opened(Box::new(self.look.clone())));
+    fn open_view(&mut self, view: &View) {
+        self.set_view(view);
+        self.reply(Reply::Opened(Box::new(self.view_state.clone())));
     }
 
     fn change(&mut self, change: Change) -> Result<(), Message> {
-        let Some(work) = &self.work else { return Ok(()) };
+        let Some(document) = &self.document else { return Ok(()) };
         let replaces_workload = match change {
             Change::Infer => Some(Reason::Inferred),
             Change::Import => Some(Reason::Imported),
             _ => None,
         };
-        let next = work.changed(change, self.look.inspector.selected, &self.draft);
-        match next.as_ref().ok().filter(|next| **next != work.scenario) {
-            Some(next) => self.edit(|work| work.edit(next.clone(), replaces_workload)),
+        let next = document.changed(change, self.view_state.inspector.selected, &self.draft);
+        match next.as_ref().ok().filter(|next| **next != document.scenario) {
+            Some(next) => self.edit(|document| document.edit(next.clone(), replaces_workload)),
             // Send the job again, so that the slider goes back from the value that was refused.
-            None => self.announce(),
+            None => self.send_job(),
         }
         next.map(drop)
     }
 
     fn type_in(&mut self, before: &str, after: String) {
-        if self.work.as_ref().is_some_and(|work| work.scenario.sql == after) {
-            return self.announce();
+        if self.document.as_ref().is_some_and(|document| document.scenario.sql == after) {
+            return self.send_job();
         }
-        self.edit(|work| {
-            work.return_to_text(before);
-            work.edit(Scenario { sql: after, ..work.scenario.clone() }, None);
+        self.edit(|document| {
+            document.return_to_text(before);
+            document.edit(Scenario { sql: after, ..document.scenario.clone() }, None);
         });
     }
 
-    fn edit(&mut self, edit: impl FnOnce(&mut Work)) {
-        let Some(work) = &mut self.work else { return };
-        let before = work.sound.clone();
-        edit(work);
-        work.compile();
-        if let Some((before, after)) = before.zip(work.sound.clone()) {
+    fn edit(&mut self, edit: impl FnOnce(&mut Document)) {
+        let Some(document) = &mut self.document else { return };
+        let before = document.compiled.clone();
+        edit(document);
+        document.compile();
+        if let Some((before, after)) = before.zip(document.compiled.clone()) {
             let (old, new) = (&before.scenario, &after.scenario);
             let [old_names, new_names] = [&before, &after].map(|it| it.plan().tables.iter().map(|table| &table.name));
             if !old_names.eq(new_names) || old.preset != new.preset || old.workload.start() != new.workload.start() {
                 // The selected row, the chosen join and the moment belong to the old job, so the view starts afresh.
-                let look = Look {
-                    mode: self.look.mode,
-                    picture: self.look.picture,
-                    tune: self.look.tune.clone(),
-                    ..Look::default()
+                let view_state = ViewState {
+                    mode: self.view_state.mode,
+                    picture: self.view_state.picture,
+                    tune: self.view_state.tune.clone(),
+                    ..ViewState::default()
                 };
-                self.turn_to(&view::of(&look, None));
+                self.open_view(&view::of(&view_state, None));
             } else if let Some(moment) = self.moment.filter(|_| old.workload != new.workload || old.seed != new.seed) {
                 self.target = Target::Time(moment.at);
             }
         }
-        self.announce();
+        self.send_job();
     }
 
     /// Tells the page of the work as it is now, and starts its run unless that has started.
-    fn announce(&mut self) {
-        let Some(work) = &self.work else { return };
-        let running =
-            self.simulation.take().filter(|it| work.sound.as_ref().is_some_and(|now| Rc::ptr_eq(&it.sound, now)));
-        self.simulation = running.or_else(|| work.sound.clone().map(|sound| Simulation::new(sound, &self.look)));
-        let job = job::describe(work);
+    fn send_job(&mut self) {
+        let Some(document) = &self.document else { return };
+        let running = self
+            .simulation
+            .take()
+            .filter(|it| document.compiled.as_ref().is_some_and(|now| Rc::ptr_eq(&it.compiled, now)));
+        self.simulation =
+            running.or_else(|| document.compiled.clone().map(|compiled| Simulation::new(compiled, &self.view_state)));
+        let job = job::describe(document);
         // The lineup goes first. When the job comes, the page takes every slider's value from the worker again.
-        self.line_up();
+        self.send_lineup();
         self.reply(Reply::Job(Box::new(job)));
-        self.follow_work();
+        self.follow_document();
         self.send_link();
     }
 }

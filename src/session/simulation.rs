@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
+use super::document::CompiledScenario;
 use super::inspector::{Inquiry, Inspector};
-use super::work::Sound;
 use super::{charts, cluster, figures, timeline};
 use joinlab_analysis::diagnosis::Diagnosis;
 use joinlab_analysis::{Recorder, Recording};
 use joinlab_core::{Moment, ProcTime};
 use joinlab_planner::plan::NodeId;
-use joinlab_protocol::{Direction, Frame, Gauge, Look, Picture, Reply, Seek};
+use joinlab_protocol::{Direction, Frame, Gauge, Picture, Reply, Seek, ViewState};
 use joinlab_scenario::run::{Player, Target};
 use joinlab_views::Landmark;
 
@@ -23,33 +23,33 @@ const PROGRESS: u32 = 40;
 const PATIENCE: u32 = 400;
 
 pub struct Simulation {
-    pub sound: Rc<Sound>,
+    pub compiled: Rc<CompiledScenario>,
     recorder: Recorder<Player>,
     inspector: Inspector,
     slices: u32,
     complete: bool,
 }
 
-fn shown_join(sound: &Sound, look: &Look) -> Option<NodeId> {
-    joinlab_analysis::shown_join(sound.plan(), look.inspector.join)
+fn shown_join(compiled: &CompiledScenario, view_state: &ViewState) -> Option<NodeId> {
+    joinlab_analysis::shown_join(compiled.plan(), view_state.inspector.join)
 }
 
 impl Simulation {
-    pub fn new(sound: Rc<Sound>, look: &Look) -> Self {
+    pub fn new(compiled: Rc<CompiledScenario>, view_state: &ViewState) -> Self {
         Self {
-            recorder: Recorder::seekable(sound.run.clone(), shown_join(&sound, look)),
+            recorder: Recorder::seekable(compiled.run.clone(), shown_join(&compiled, view_state)),
             inspector: Inspector::default(),
             slices: 0,
             complete: false,
-            sound,
+            compiled,
         }
     }
 
     /// Starts again if the rows were sampled by another join's key than that of the one in sight.
-    pub fn cover(&mut self, look: &Look) {
-        let (ledger, join) = (self.recorder.ledger(), shown_join(&self.sound, look));
+    pub fn cover(&mut self, view_state: &ViewState) {
+        let (ledger, join) = (self.recorder.ledger(), shown_join(&self.compiled, view_state));
         if join.is_some_and(|node| !ledger.covers(node)) && ledger.sample().join != join {
-            *self = Self::new(self.sound.clone(), look);
+            *self = Self::new(self.compiled.clone(), view_state);
         }
     }
 
@@ -71,7 +71,7 @@ impl Simulation {
         }
         let progress = (!self.complete && self.slices.is_multiple_of(PROGRESS)).then(|| self.recorder.run().progress());
         let is_news = self.complete || self.slices.is_multiple_of(PATIENCE);
-        let charts = is_news.then(|| charts::all(self.sound.plan(), self.recorder.player().series()));
+        let charts = is_news.then(|| charts::all(self.compiled.plan(), self.recorder.player().series()));
         progress.map(Reply::Progress).into_iter().chain(charts.map(Reply::Charts)).collect()
     }
 
@@ -103,7 +103,7 @@ impl Simulation {
     }
 
     /// Moves the cursor a slice towards the target. Once it is there, gives its moment and its frame.
-    pub fn show(&mut self, target: Target, look: &Look) -> Option<(Moment, Reply)> {
+    pub fn show(&mut self, target: Target, view_state: &ViewState) -> Option<(Moment, Reply)> {
         let reached = self.recorder.run().moment();
         let is_ahead = match target {
             Target::Event(events) => events > reached.events,
@@ -114,10 +114,10 @@ impl Simulation {
             true => self.recorder.run(),
             false => self.recorder.seek(target, SLICE).then(|| self.recorder.player().cursor())?,
         };
-        let (head, engine, join) = (self.recorder.run(), run.engine(), shown_join(&self.sound, look));
+        let (head, engine, join) = (self.recorder.run(), run.engine(), shown_join(&self.compiled, view_state));
         let (view, totals) = (self.recorder.ledger().at(run.moment()), run.totals());
-        let span = [self.sound.run.position().at, self.recorder.player().end()].map(|time| time.0 as f64);
-        let scene = timeline::Scene { view, run, join, look, span, series: self.recorder.player().series() };
+        let span = [self.compiled.run.position().at, self.recorder.player().end()].map(|time| time.0 as f64);
+        let scene = timeline::Scene { view, run, join, view_state, span, series: self.recorder.player().series() };
         let gauge = |node| {
             let counters = engine.counters(node);
             let (rows_in, state_rows) = (counters.rows_in.total(), counters.state_rows.total());
@@ -128,7 +128,7 @@ impl Simulation {
         };
         let (series, moment) =
             (self.recorder.player().series(), if run.ending().is_some() { Moment::END } else { run.moment() });
-        let diagnosis = Diagnosis::of(series, moment, engine, &self.sound.scenario.workload);
+        let diagnosis = Diagnosis::of(series, moment, engine, &self.compiled.scenario.workload);
         let frame = Frame {
             now: run.position().at.0 as f64,
             span,
@@ -140,8 +140,8 @@ impl Simulation {
             figures: figures::all(view, engine, join, &totals),
             timeline: scene.timeline(),
             gauges: (0..run.plan().nodes.len()).map(gauge).collect(),
-            cluster: (look.picture == Picture::Cluster)
-                .then(|| Box::new(cluster::overview(&self.sound, series, run, head))),
+            cluster: (view_state.picture == Picture::Cluster)
+                .then(|| Box::new(cluster::overview(&self.compiled, series, run, head))),
             diagnosis: diagnosis.map(|it| joinlab_protocol::cluster::Diagnosis {
                 kind: it.kind.into(),
                 text: it.sentence(),
@@ -150,10 +150,10 @@ impl Simulation {
             landmarks: [Direction::Back, Direction::Forward].map(leads),
             digest: totals.digest,
         };
-        let query = joinlab_protocol::inspector::Query { join, ..look.inspector.clone() };
-        let playing = look.playing || !self.complete;
+        let query = joinlab_protocol::inspector::Query { join, ..view_state.inspector.clone() };
+        let playing = view_state.playing || !self.complete;
         let answer =
-            self.inspector.answer(Inquiry { query: &query, view, engine, scenario: &self.sound.scenario, playing });
+            self.inspector.answer(Inquiry { query: &query, view, engine, scenario: &self.compiled.scenario, playing });
         Some((run.moment(), Reply::Frame(Box::new(frame), Box::new(answer))))
     }
 }

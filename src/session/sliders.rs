@@ -1,6 +1,6 @@
 //! Sorts a scenario's knobs into the panels of the page.
 
-use super::work::Sound;
+use super::document::CompiledScenario;
 use joinlab_planner::edit::settings::Kind;
 use joinlab_planner::plan::Strategy;
 use joinlab_protocol::Slider;
@@ -16,14 +16,14 @@ pub struct Panels {
     pub cluster: Vec<(KnobGroup, Vec<Slider>)>,
 }
 
-pub fn panels(sound: &Sound) -> Panels {
-    let knobs = sound.scenario.knobs(sound.plan());
+pub fn panels(compiled: &CompiledScenario) -> Panels {
+    let knobs = compiled.scenario.knobs(compiled.plan());
     let sliders = |is_wanted: &dyn Fn(&ScenarioKnob) -> bool| -> Vec<Slider> {
         knobs.iter().filter(|it| it.applies && is_wanted(it)).map(|it| Slider::from(it.knob.clone())).collect()
     };
     let group = |group: KnobGroup| (group, sliders(&|it| it.knob.group == group));
     let settings =
-        |rare: bool| sliders(&|it| matches!(it.home, Home::Sql { kind, .. } if is_rare(kind, sound) == rare));
+        |rare: bool| sliders(&|it| matches!(it.home, Home::Sql { kind, .. } if is_rare(kind, compiled) == rare));
     Panels {
         settings: [settings(false), settings(true)],
         volume: group(KnobGroup::Volume).1,
@@ -33,15 +33,15 @@ pub fn panels(sound: &Sound) -> Panels {
 }
 
 /// Whether few users would want to change this setting of this job.
-fn is_rare(kind: Kind, sound: &Sound) -> bool {
+fn is_rare(kind: Kind, compiled: &CompiledScenario) -> bool {
     match kind {
-        Kind::IdleTimeout => !has_partitions(sound),
-        Kind::StateTtl => !sound.plan().joins().any(|(_, join)| matches!(join.strategy, Strategy::Regular(_))),
+        Kind::IdleTimeout => !has_partitions(compiled),
+        Kind::StateTtl => !compiled.plan().joins().any(|(_, join)| matches!(join.strategy, Strategy::Regular(_))),
         kind => matches!(kind, Kind::InputTtl(_)),
     }
 }
 
-fn has_partitions(sound: &Sound) -> bool {
-    let plan = sound.plan();
-    (0..plan.nodes.len()).any(|node| plan.nodes[node].inputs.is_empty() && sound.run.engine().inputs(node).len() > 1)
+fn has_partitions(compiled: &CompiledScenario) -> bool {
+    let plan = compiled.plan();
+    (0..plan.nodes.len()).any(|node| plan.nodes[node].inputs.is_empty() && compiled.run.engine().inputs(node).len() > 1)
 }

@@ -4,7 +4,7 @@ use joinlab_analysis::{Holder, Input, RowIndex, View};
 use joinlab_core::{Map, Message, Set, TableId, msg, text};
 use joinlab_engine::Removal;
 use joinlab_planner::plan::{NodeId, PhysicalOp, Source};
-use joinlab_protocol::{Lane, Look, Mark, OUTCOMES, Picture, Tie, TieKind, Timeline, Watermark};
+use joinlab_protocol::{Lane, Mark, OUTCOMES, Picture, Tie, TieKind, Timeline, ViewState, Watermark};
 use joinlab_scenario::run::{Run, Sample};
 use joinlab_views::{Fate, Outcome};
 
@@ -19,7 +19,7 @@ pub struct Scene<'a> {
     /// At the view's moment.
     pub run: &'a Run,
     pub join: Option<NodeId>,
-    pub look: &'a Look,
+    pub view_state: &'a ViewState,
     pub span: [f64; 2],
     pub series: &'a [Sample],
 }
@@ -30,11 +30,11 @@ fn time_of(input: &Input) -> f64 {
 
 impl Scene<'_> {
     pub fn timeline(&self) -> Timeline {
-        let (rows, tables, query) = (self.view.ledger.rows(), self.tables(), &self.look.inspector);
+        let (rows, tables, query) = (self.view.ledger.rows(), self.tables(), &self.view_state.inspector);
         let [first, last] = rows.iter().map(time_of).fold(self.span, |[first, last], it| [first.min(it), last.max(it)]);
         let margin = ((last - first) * 0.025).max(100.0);
         let whole = [first - margin, last + margin];
-        let range = self.look.range.unwrap_or(whole);
+        let range = self.view_state.range.unwrap_or(whole);
         let found: Option<Set<_>> = (!query.search.trim().is_empty()).then(|| self.view.find(&query.search).collect());
         let is_wanted = |row: &RowIndex| {
             query.fate.is_none_or(|fate| self.fate(*row) == Some(fate))
@@ -59,7 +59,7 @@ impl Scene<'_> {
             }
             if in_sight.len() <= MAX_MARKS {
                 drawn.append(in_sight);
-            } else if self.look.picture == Picture::Clocks {
+            } else if self.view_state.picture == Picture::Clocks {
                 drawn.extend(self.thin(in_sight));
                 thinned = true;
             } else {
@@ -168,7 +168,7 @@ impl Scene<'_> {
         let mut lines: Vec<_> = missed.chain(pairs).collect();
         let is_of_selected = |(rows, _): &([RowIndex; 2], TieKind)| rows.iter().any(|row| Some(*row) == selected);
         // Against arrival time most rows lie on one diagonal, and their lines would cover each other.
-        lines.retain(|line| self.look.picture != Picture::Clocks || is_of_selected(line));
+        lines.retain(|line| self.view_state.picture != Picture::Clocks || is_of_selected(line));
         lines.sort_by_key(|line| !is_of_selected(line));
         let (mut ties, mut seen) = (Vec::new(), Set::default());
         for ([one, other], kind) in lines {
@@ -205,7 +205,7 @@ impl Scene<'_> {
     }
 
     fn curve(&self) -> Vec<[f64; 2]> {
-        let Some(join) = self.join.filter(|_| self.look.picture == Picture::Clocks) else { return Vec::new() };
+        let Some(join) = self.join.filter(|_| self.view_state.picture == Picture::Clocks) else { return Vec::new() };
         let past = self.series.iter().filter(|sample| sample.moment <= self.view.moment);
         let points = past.map(|sample| (sample.moment.at, sample.nodes[join].watermark));
         let points = points.chain([(self.run.position().at, self.run.engine().watermark(join))]);

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::background::Slice;
+use super::document::CompiledScenario;
 use super::view;
-use super::work::Sound;
 use joinlab_analysis::tune::{EVENTS, Size, Study, Tuner};
 use joinlab_core::Message;
-use joinlab_protocol::tune::{Order, SampleSize, Tuning};
-use joinlab_protocol::{Look, Reply};
+use joinlab_protocol::tune::{SampleSize, TuneRequest, Tuning};
+use joinlab_protocol::{Reply, ViewState};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::secrets::Comments;
 use joinlab_views::tuning::Findings;
@@ -18,16 +18,16 @@ const SLICE: u64 = 1000;
 const PROGRESS: u32 = 16;
 
 #[derive(Default)]
-pub struct Bench {
+pub struct TuneSession {
     subject: Option<Subject>,
-    orders: Vec<Order>,
+    requests: Vec<TuneRequest>,
     /// What the page was last sent.
     sent: Tuning,
     slices: u32,
 }
 
 struct Subject {
-    sound: Rc<Sound>,
+    compiled: Rc<CompiledScenario>,
     sample: SampleSize,
     tuner: Result<Tuner, Message>,
     axes: Vec<String>,
@@ -35,27 +35,29 @@ struct Subject {
     resting: bool,
 }
 
-impl Bench {
-    pub fn order(&mut self, order: Order) {
-        self.orders.push(order);
+impl TuneSession {
+    pub fn request(&mut self, request: TuneRequest) {
+        self.requests.push(request);
     }
 
     #[inline(never)]
-    pub fn advance(&mut self, sound: &Rc<Sound>, look: &Look) -> Slice {
+    pub fn advance(&mut self, compiled: &Rc<CompiledScenario>, view_state: &ViewState) -> Slice {
         let subject = match self.subject.take() {
-            Some(subject) if Rc::ptr_eq(&subject.sound, sound) && subject.sample == look.tune.sample => subject,
+            Some(subject) if Rc::ptr_eq(&subject.compiled, compiled) && subject.sample == view_state.tune.sample => {
+                subject
+            }
             earlier => {
                 self.slices = 0;
-                Subject::new(sound, look.tune.sample, earlier)
+                Subject::new(compiled, view_state.tune.sample, earlier)
             }
         };
         let subject = self.subject.insert(subject);
-        let ordered = subject.follow(look, std::mem::take(&mut self.orders));
-        if subject.resting && !ordered {
+        let was_asked = subject.follow(view_state, std::mem::take(&mut self.requests));
+        if subject.resting && !was_asked {
             return Slice::Idle;
         }
         subject.resting = subject.tuner.as_mut().map_or(true, |tuner| tuner.advance(SLICE));
-        let is_due = ordered || subject.resting || self.slices.is_multiple_of(PROGRESS);
+        let is_due = was_asked || subject.resting || self.slices.is_multiple_of(PROGRESS);
         self.slices += 1;
         if !is_due {
             return Slice::silent();
@@ -65,10 +67,10 @@ impl Bench {
             Err(problem) => Findings { problem: Some(problem.clone()), ..Findings::default() },
         };
         let progress = Reply::TuneProgress(findings.progress.take());
-        Slice::Worked(self.news(findings, &sound.scenario, look).into_iter().chain([progress]).collect())
+        Slice::Worked(self.news(findings, &compiled.scenario, view_state).into_iter().chain([progress]).collect())
     }
 
-    fn news(&mut self, mut findings: Findings, scenario: &Scenario, look: &Look) -> Option<Reply> {
+    fn news(&mut self, mut findings: Findings, scenario: &Scenario, view_state: &ViewState) -> Option<Reply> {
         let before = &self.sent.findings;
         let same_dials = findings.dials.iter().map(|it| &it.id).eq(before.dials.iter().map(|it| &it.id));
         // Keep showing the old figures until the new run ends, or the handle that is being dragged would vanish.
@@ -84,7 +86,7 @@ impl Bench {
             return None;
         }
         let sql = findings.recommendation.as_ref().map_or(&scenario.sql, |it| &it.sql).clone();
-        let reported = Scenario { sql, view: view::of(look, None), ..scenario.clone() };
+        let reported = Scenario { sql, view: view::of(view_state, None), ..scenario.clone() };
         self.sent = Tuning {
             findings,
             outdated,
@@ -97,32 +99,32 @@ impl Bench {
 }
 
 impl Subject {
-    fn new(sound: &Rc<Sound>, sample: SampleSize, earlier: Option<Self>) -> Self {
+    fn new(compiled: &Rc<CompiledScenario>, sample: SampleSize, earlier: Option<Self>) -> Self {
         let size = match sample {
             SampleSize::Quick => Size::Events(EVENTS / 10),
             SampleSize::Thorough => Size::Events(EVENTS),
             SampleSize::AsWritten => Size::AsWritten,
         };
-        let mut tuner = Study::new(&sound.scenario, sound.run.plan(), size).map(Tuner::new);
+        let mut tuner = Study::new(&compiled.scenario, compiled.run.plan(), size).map(Tuner::new);
         if let (Ok(tuner), Some(Ok(earlier))) = (&mut tuner, earlier.map(|it| it.tuner)) {
             tuner.inherit(earlier);
         }
-        Self { sound: sound.clone(), sample, tuner, axes: Vec::new(), resting: false }
+        Self { compiled: compiled.clone(), sample, tuner, axes: Vec::new(), resting: false }
     }
 
     /// Passes on what the user wants. Returns whether that is anything new.
-    fn follow(&mut self, look: &Look, orders: Vec<Order>) -> bool {
+    fn follow(&mut self, view_state: &ViewState, requests: Vec<TuneRequest>) -> bool {
         let Ok(tuner) = &mut self.tuner else { return false };
-        let axes = look.tune.axes(&tuner.findings().dials);
+        let axes = view_state.tune.axes(&tuner.findings().dials);
         let turned = axes != self.axes;
         self.axes = axes;
-        for order in turned.then_some(Order::Resume).iter().chain(&orders) {
-            match order {
-                Order::Recommend => tuner.recommend(&look.tune.goals(&tuner.findings().dials)),
-                Order::Cancel => tuner.cancel(),
-                Order::Resume => tuner.sweep(&self.axes),
+        for request in turned.then_some(TuneRequest::Resume).iter().chain(&requests) {
+            match request {
+                TuneRequest::Recommend => tuner.recommend(&view_state.tune.goals(&tuner.findings().dials)),
+                TuneRequest::Cancel => tuner.cancel(),
+                TuneRequest::Resume => tuner.sweep(&self.axes),
             }
         }
-        turned || !orders.is_empty()
+        turned || !requests.is_empty()
     }
 }

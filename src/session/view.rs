@@ -6,28 +6,28 @@ use serde_json::Value;
 
 use joinlab_core::Moment;
 use joinlab_protocol::inspector::Query;
-use joinlab_protocol::{Look, tune};
+use joinlab_protocol::{ViewState, tune};
 use joinlab_scenario::View;
 
 /// `moment` is `None` at the end of the run.
-pub fn of(look: &Look, moment: Option<Moment>) -> View {
-    let query = &look.inspector;
+pub fn of(view_state: &ViewState, moment: Option<Moment>) -> View {
+    let query = &view_state.inspector;
     let entries = [
-        entry("mode", &look.mode),
-        entry("picture", &look.picture),
-        entry("range", &look.range.map(|range| range.map(|time| time as i64))),
+        entry("mode", &view_state.mode),
+        entry("picture", &view_state.picture),
+        entry("range", &view_state.range.map(|range| range.map(|time| time as i64))),
         entry("tab", &query.tab),
         entry("join", &query.join),
         entry("fate", &query.fate),
-        entry("sweep", &look.tune.sweep),
-        entry("goals", &look.tune.goals),
-        entry("sample", &look.tune.sample),
+        entry("sweep", &view_state.tune.sweep),
+        entry("goals", &view_state.tune.goals),
+        entry("sample", &view_state.tune.sample),
         Some(("search".into(), query.search.clone())).filter(|_| !query.search.is_empty()),
     ];
     View { moment, selected: query.selected, page: entries.into_iter().flatten().collect() }
 }
 
-pub fn look(view: &View) -> Look {
+pub fn view_state(view: &View) -> ViewState {
     let inspector = Query {
         tab: read(view, "tab"),
         join: read(view, "join"),
@@ -38,7 +38,7 @@ pub fn look(view: &View) -> Look {
     };
     let range = read::<Option<[f64; 2]>>(view, "range").filter(|[from, to]| -9e15 < *from && from < to && *to < 9e15);
     let tune = tune::Query { sweep: read(view, "sweep"), goals: read(view, "goals"), sample: read(view, "sample") };
-    Look { mode: read(view, "mode"), picture: read(view, "picture"), range, inspector, tune, playing: false }
+    ViewState { mode: read(view, "mode"), picture: read(view, "picture"), range, inspector, tune, playing: false }
 }
 
 /// Writes a string as it is and any other value as JSON. A default value is left out.

@@ -96,7 +96,7 @@ fn a_link_opens_the_same_frame_at_every_step() {
     let selected = Some(RowId { table: 0, entity: 2, ordinal: 0 });
     let inspector = Query { selected, fate: Some(Fate::Matched), search: "2".into(), ..Query::default() };
     page.ask([
-        Request::Look(Look { picture: Picture::Clocks, inspector, ..Look::default() }),
+        Request::ViewState(ViewState { picture: Picture::Clocks, inspector, ..ViewState::default() }),
         Request::Seek(Seek::Start),
     ]);
     for events in 0..=16 {

@@ -20,7 +20,7 @@ pub use figures::Figure;
 pub use file::is_lesson;
 pub use grade::{Exam, Verdict};
 pub use patch::Patch;
-pub use step::{Guess, Scene, Step};
+pub use step::{Guess, LessonStep, Scene};
 pub use trial::Trial;
 
 use joinlab_core::Message;
@@ -56,10 +56,10 @@ pub struct Text {
     #[serde(default)]
     pub job: Patch,
     /// The first tells of the incident.
-    pub steps: Vec<Step>,
+    pub steps: Vec<LessonStep>,
     pub challenge: Challenge,
     /// Its job is a change of the challenge's.
-    pub solution: Step,
+    pub solution: LessonStep,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -93,11 +93,11 @@ impl Lesson {
     }
 
     /// A page as a step. One past the end is the last.
-    pub fn step(&self, page: usize) -> Step {
+    pub fn step(&self, page: usize) -> LessonStep {
         let Challenge { text, point, mark, job, .. } = self.text.challenge.clone();
         match self.text.steps.get(page) {
             Some(step) => step.clone(),
-            None if page == self.challenge_page() => Step { text, point, mark, job, ..Step::default() },
+            None if page == self.challenge_page() => LessonStep { text, point, mark, job, ..LessonStep::default() },
             None => self.text.solution.clone(),
         }
     }

@@ -15,7 +15,7 @@ use joinlab_views::prose::Prose;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Step {
+pub struct LessonStep {
     pub text: Prose,
     /// A change of the lesson's job, for this step alone.
     pub job: Patch,
@@ -50,7 +50,7 @@ pub struct Scene {
     pub trial: Option<Trial>,
 }
 
-impl Step {
+impl LessonStep {
     pub fn play(&self, base: &Scenario) -> Result<Scene, Message> {
         let mut scenario = self.job.apply(base)?;
         let start = scenario.workload.start();

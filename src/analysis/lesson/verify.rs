@@ -1,6 +1,6 @@
 //! Plays a whole lesson, so that its author hears of a mistake before a class does.
 
-use super::{Check, Exam, Lesson, Scene, Step};
+use super::{Check, Exam, Lesson, LessonStep, Scene};
 use joinlab_core::{Message, msg};
 
 impl Lesson {
@@ -52,7 +52,7 @@ impl Lesson {
     }
 }
 
-impl Step {
+impl LessonStep {
     pub fn verify(&self, scene: &Scene) -> Result<(), Message> {
         scene.quoted([&self.text].into_iter().chain(self.options.iter().map(|option| &option.text)))?;
         let trial = scene.trial.as_ref();

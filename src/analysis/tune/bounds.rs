@@ -25,11 +25,11 @@ pub struct Levers<'a> {
 struct Lever {
     id: String,
     /// In order of cost. Each loses fewer rows than the one before.
-    steps: Vec<Step>,
+    steps: Vec<Candidate>,
 }
 
 #[derive(Clone, Copy)]
-struct Step {
+struct Candidate {
     value: i64,
     lost: u64,
     cost: f64,
@@ -68,7 +68,7 @@ impl<'a> Levers<'a> {
         }
         // A dimension's row is needed for as long as the job runs, however short this run is. To Flink, 0 is no TTL.
         for setting in settings.iter().filter(|setting| switched_off.contains(&setting.id)) {
-            levers.push(Lever::new(setting, vec![Step { value: 0, lost: 0, cost: 0.0 }]));
+            levers.push(Lever::new(setting, vec![Candidate { value: 0, lost: 0, cost: 0.0 }]));
         }
         for setting in study.settings().iter().filter(|setting| setting.kind == Kind::WindowSize) {
             let Some(join) = survey.joins.iter().find(|join| setting.owner == Owner::Node(join.node)) else { continue };
@@ -143,7 +143,7 @@ fn reach(setting: &Setting, mut needs: Vec<Millis>, price: f64) -> Option<Lever>
     let sign = if setting.kind == Kind::LowerBound { -1 } else { 1 };
     let least = if setting.kind.is_optional() { LEAST_TTL } else { 0 };
     needs.sort_unstable();
-    let steps = ladder::fine().filter(|length| *length >= least).map(|length| Step {
+    let steps = ladder::fine().filter(|length| *length >= least).map(|length| Candidate {
         value: sign * length,
         lost: (needs.len() - needs.partition_point(|need| *need <= length)) as u64,
         cost: length as f64 * price,
@@ -155,14 +155,14 @@ fn window(study: &Study, survey: &Survey, setting: &Setting, price: f64) -> Resu
     let longest = (survey.span / LEAST_WINDOWS).max(setting.value.unwrap_or(0)).max(SECOND);
     let step = |size: Millis| {
         let lost = survey.lost(&study.with(&[(setting.id.clone(), size)])?.1);
-        Ok(Step { value: size, lost, cost: size as f64 * price })
+        Ok(Candidate { value: size, lost, cost: size as f64 * price })
     };
     let sizes = ladder::coarse().filter(|size| (SECOND..=longest).contains(size));
     Ok(Lever::new(setting, sizes.map(step).collect::<Result<_, Message>>()?))
 }
 
 impl Lever {
-    fn new(setting: &Setting, mut steps: Vec<Step>) -> Self {
+    fn new(setting: &Setting, mut steps: Vec<Candidate>) -> Self {
         let mut fewest = u64::MAX;
         steps.retain(|step| step.lost < fewest && std::mem::replace(&mut fewest, step.lost) > 0);
         Self { id: setting.id.clone(), steps }
@@ -172,8 +172,8 @@ impl Lever {
 /// One step of each lever: the cheapest that together lose at most `budget` rows, or else each lever's last.
 ///
 /// Adds one lever at a time, and keeps only the combinations that no other beats on both loss and cost.
-fn share(levers: &[Lever], budget: u64) -> Vec<Step> {
-    let mut front: Vec<(u64, f64, Vec<Step>)> = vec![(0, 0.0, Vec::new())];
+fn share(levers: &[Lever], budget: u64) -> Vec<Candidate> {
+    let mut front: Vec<(u64, f64, Vec<Candidate>)> = vec![(0, 0.0, Vec::new())];
     for lever in levers {
         let pairs = front.iter().flat_map(|partial| lever.steps.iter().map(move |step| (partial, step)));
         let sums = pairs.map(|((lost, cost, steps), step)| (lost + step.lost, cost + step.cost, steps, *step));
@@ -192,7 +192,7 @@ mod tests {
     use super::*;
 
     fn lever(price: f64, losses: &[u64]) -> Lever {
-        let steps = (1..).zip(losses).map(|(value, lost)| Step { value, lost: *lost, cost: value as f64 * price });
+        let steps = (1..).zip(losses).map(|(value, lost)| Candidate { value, lost: *lost, cost: value as f64 * price });
         Lever { id: String::new(), steps: steps.collect() }
     }
 

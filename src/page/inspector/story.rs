@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::{Props, cells};
 use crate::parts::{FixButton, Icon, glyph, icon_button};
 use crate::text::{say, t};
-use joinlab_protocol::inspector::{Query, Related, Step, Story, Target};
+use joinlab_protocol::inspector::{Query, Related, Story, StoryStep, Target};
 
 pub fn view(props: &Props, story: &Story) -> Html {
     let clear =
@@ -35,7 +35,7 @@ fn headline(story: &Story) -> Html {
     html! { <p class="story-headline">{ for story.fate.map(glyph) }<span>{ say(&story.headline) }</span></p> }
 }
 
-fn step(props: &Props, step: &Step) -> Html {
+fn step(props: &Props, step: &StoryStep) -> Html {
     let text = match step.other {
         None => html! { <span>{ say(&step.text) }</span> },
         row => html! {

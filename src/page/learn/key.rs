@@ -9,7 +9,7 @@ use super::tools::print;
 use super::{Learning, order};
 use crate::text::{say, t};
 use joinlab_protocol::course::{Agenda, Entry};
-use joinlab_protocol::learn::{Card, Kind, Order, Source};
+use joinlab_protocol::learn::{Card, Kind, LessonRequest, Source};
 
 impl Learning {
     pub(super) fn key_of(&self, lesson: &Entry) -> Option<&Vec<Card>> {
@@ -24,7 +24,7 @@ impl Learning {
     /// One lesson at a time, so that the page fills as they come.
     pub(super) fn ask_for_key(&self) {
         if let Some(lesson) = self.missing_key() {
-            order(Order::Key(Source::Text(lesson.file.clone())));
+            order(LessonRequest::Key(Source::Text(lesson.file.clone())));
         }
     }
 }

@@ -23,7 +23,9 @@ use super::state::{Action, act};
 pub use card::view as card;
 use joinlab_core::{Message, msg};
 use joinlab_protocol::course::{Course, Entry};
-use joinlab_protocol::learn::{Card, Grade, Kind, LessonFile, News, Order, Source, Work, split_links};
+use joinlab_protocol::learn::{
+    Card, Grade, Kind, LessonFile, LessonReply, LessonRequest, Source, TurnMode, split_links,
+};
 use joinlab_protocol::{Direction, Request, Seek};
 use joinlab_views::prose::Prose;
 pub use pages::view as page;
@@ -44,7 +46,7 @@ pub struct Learning {
     grading: bool,
     failed: Option<Message>,
     /// Set while the worker has yet to be told of the route: what turning to it does to the open scenario.
-    pending: Option<Work>,
+    pending: Option<TurnMode>,
     /// Whether the address's scenario is being opened, which has to come first.
     arriving: bool,
     /// Whether the part that the card points at has yet to be scrolled to.
@@ -79,7 +81,7 @@ fn raise(event: Event) {
     act(Action::Learn(event));
 }
 
-fn order(order: Order) {
+fn order(order: LessonRequest) {
     act(Action::Send(Request::Learn(order)));
 }
 
@@ -102,7 +104,7 @@ impl Learning {
         let route = Route::current();
         let link = if route.link.is_some() { split_links(fragment).1 } else { Some(fragment) };
         let link = link.filter(|link| !link.is_empty());
-        self.enter(route, if is_kept || link.is_some() { Work::Keep } else { Work::Follow });
+        self.enter(route, if is_kept || link.is_some() { TurnMode::Keep } else { TurnMode::Follow });
         link.map(String::from)
     }
 
@@ -114,7 +116,7 @@ impl Learning {
     /// Tells a new worker of the lesson, once it has opened the work.
     pub fn resume(&mut self) {
         self.arriving = true;
-        self.pending = Some(Work::Keep);
+        self.pending = Some(TurnMode::Keep);
     }
 
     /// Called when the worker has answered every request.
@@ -167,7 +169,7 @@ impl Learning {
                 self.note(|record| record.hints = record.hints.max(if record.solved { 0 } else { hints }));
             }
             Event::Reset => {
-                self.pending = Some(Work::Reset);
+                self.pending = Some(TurnMode::Reset);
                 self.send_pending();
             }
             Event::Notes => self.notes = !self.notes,
@@ -182,31 +184,33 @@ impl Learning {
         }
     }
 
-    pub fn hear(&mut self, news: News) {
+    pub fn hear(&mut self, news: LessonReply) {
         match news {
-            News::Card(card) if self.route.has_card() => self.show(card),
-            News::Card(_) | News::Look(_) => {}
-            News::Attempt(attempt) => progress::store_attempt(attempt),
-            News::Grading => self.grading = true,
-            News::Grade(grade) => {
+            LessonReply::Card(card) if self.route.has_card() => self.show(card),
+            LessonReply::Card(_) | LessonReply::ViewState(_) => {}
+            LessonReply::Attempt(attempt) => progress::store_attempt(attempt),
+            LessonReply::Grading => self.grading = true,
+            LessonReply::Grade(grade) => {
                 if grade.passes() {
                     self.note(|record| record.solved = true);
                 }
                 self.grade = Some(grade);
                 self.grading = false;
             }
-            News::Key(cards) => {
+            LessonReply::Key(cards) => {
                 self.key.push(cards);
                 self.ask_for_key();
             }
-            News::Linked(file) => {
+            LessonReply::Linked(file) => {
                 let link = Some(file.link.clone());
                 self.file = Some(file);
                 self.go(Route { link, ..self.route.outside() }, true);
             }
-            News::Left if self.route.has_card() || self.route.is_reading() => self.go(self.route.outside(), true),
-            News::Left => {}
-            News::Failed(cause) => {
+            LessonReply::Left if self.route.has_card() || self.route.is_reading() => {
+                self.go(self.route.outside(), true)
+            }
+            LessonReply::Left => {}
+            LessonReply::Failed(cause) => {
                 self.failed = Some(cause);
                 self.card = None;
             }
@@ -242,10 +246,10 @@ impl Learning {
     /// A new place gets an entry in the browser's history. A page of the same lesson does not.
     fn go(&mut self, route: Route, is_new: bool) {
         host::go(to_js(&route), is_new);
-        self.enter(route, Work::Follow);
+        self.enter(route, TurnMode::Follow);
     }
 
-    fn enter(&mut self, route: Route, work: Work) {
+    fn enter(&mut self, route: Route, mode: TurnMode) {
         if route.on_page(0) != self.route.on_page(0) {
             self.card = None;
             self.grade = None;
@@ -255,7 +259,7 @@ impl Learning {
             host::point("");
         }
         self.route = route;
-        self.pending = Some(work);
+        self.pending = Some(mode);
         self.failed = None;
         if self.route.has_card() || self.route.is_reading() {
             self.progress.load();
@@ -274,26 +278,26 @@ impl Learning {
 
     /// Tells the worker of the route, once the address's scenario is open and the course has been fetched.
     fn send_pending(&mut self) {
-        let Some(work) = self.pending.take_if(|_| !self.arriving && !self.fetching) else { return };
-        match self.wanted(work) {
+        let Some(mode) = self.pending.take_if(|_| !self.arriving && !self.fetching) else { return };
+        match self.wanted(mode) {
             Some(wanted) => order(wanted),
             None => {
                 self.failed.get_or_insert(msg!("learn-no-such-page"));
-                order(Order::Leave);
+                order(LessonRequest::Leave);
             }
         }
         self.ask_for_key();
     }
 
-    fn wanted(&self, work: Work) -> Option<Order> {
+    fn wanted(&self, mode: TurnMode) -> Option<LessonRequest> {
         let (route, course) = (&self.route, self.course.as_deref());
         let attempt = || progress::stored_attempt(route.lesson_name().unwrap_or_default());
-        let turn = |lesson| Order::Turn { lesson, page: route.page(), work, attempt: attempt() };
+        let turn = |lesson| LessonRequest::Turn { lesson, page: route.page(), mode, attempt: attempt() };
         Some(match (&route.link, &route.lesson) {
             (Some(link), _) => turn(self.open_file().map_or_else(|| Source::Link(link.clone()), Source::File)),
             (_, Some(name)) => turn(Source::Text(course?.lesson(name)?.file.clone())),
-            _ if route.has_card() => Order::Show { step: self.exhibit()?.2.clone(), work },
-            _ => Order::Leave,
+            _ if route.has_card() => LessonRequest::Show { step: self.exhibit()?.2.clone(), mode },
+            _ => LessonRequest::Leave,
         })
     }
 

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::parts::{Field, FixButton, Icon, icon, select};
-use crate::state::{Action, Shared, look, on};
+use crate::state::{Action, Shared, change_view, on};
 use crate::text::{say, t};
 use joinlab_core::{Api, StandIn};
 use joinlab_protocol::{Change, Job, JoinCard, Level, Remark};
@@ -36,7 +36,9 @@ fn joins(joins: &[JoinCard], shown: Option<usize>) -> Html {
     };
     let button = |join: &JoinCard| {
         let (node, [left, right]) = (join.node, &join.inputs);
-        let onclick = on(move |_| look(move |look| (look.inspector.join, look.inspector.fate) = (Some(node), None)));
+        let onclick = on(move |_| {
+            change_view(move |view_state| (view_state.inspector.join, view_state.inspector.fate) = (Some(node), None))
+        });
         let inputs = t!("page-join-inputs", left = left, kind = &join.kind, right = right);
         html! {
             <button class="chip" aria-pressed={(node == shown.node).to_string()} title={inputs.clone()} {onclick}>

@@ -9,7 +9,7 @@ use yew::prelude::*;
 use super::marks::Point;
 use super::{Props, lanes};
 use crate::scale::Scale;
-use crate::state::{Action, act, look};
+use crate::state::{Action, act, change_view};
 use joinlab_protocol::{Change, Mark};
 use joinlab_views::Unit;
 
@@ -55,11 +55,11 @@ pub fn zoom(stage: &Props, about: Option<f64>, factor: f64) -> Action {
     let (frame, timeline) = (&stage.frame, &stage.frame.timeline);
     let selected = selected(stage).map(Mark::at).or((!frame.at_end).then_some(frame.now));
     let whole = timeline.whole;
-    look(move |look| {
-        let [from, to] = look.range.unwrap_or(whole);
+    change_view(move |view_state| {
+        let [from, to] = view_state.range.unwrap_or(whole);
         let about = about.or(selected).filter(|time| (from..=to).contains(time)).unwrap_or(from.midpoint(to));
         let factor = factor.max(SHORTEST / (to - from));
-        look.range = within([from, to].map(|time| about + (time - about) * factor), whole);
+        view_state.range = within([from, to].map(|time| about + (time - about) * factor), whole);
     })
 }
 
@@ -70,12 +70,12 @@ fn within([from, to]: [f64; 2], [first, last]: [f64; 2]) -> Option<[f64; 2]> {
 }
 
 pub fn selected(stage: &Props) -> Option<&Mark> {
-    stage.frame.timeline.marks.iter().find(|mark| Some(mark.id) == stage.look.inspector.selected)
+    stage.frame.timeline.marks.iter().find(|mark| Some(mark.id) == stage.view_state.inspector.selected)
 }
 
 fn select(mark: Option<&Mark>) {
     let id = mark.map(|mark| mark.id);
-    act(look(move |look| look.inspector.selected = id));
+    act(change_view(move |view_state| view_state.inspector.selected = id));
 }
 
 impl Gestures {
@@ -101,7 +101,13 @@ impl Gestures {
         if row.is_some() {
             select(row.as_ref());
         }
-        self.drag.replace(Some(Drag { from, row, across: self.across, range: self.stage.look.range, moved: false }));
+        self.drag.replace(Some(Drag {
+            from,
+            row,
+            across: self.across,
+            range: self.stage.view_state.range,
+            moved: false,
+        }));
         self.node.cast::<Element>()?.set_pointer_capture(event.pointer_id()).ok()
     }
 
@@ -117,7 +123,7 @@ impl Gestures {
         };
         if starts {
             // The axis would otherwise stretch with the row, and carry it away from the pointer.
-            act(look(move |look| look.range = Some(across.values)));
+            act(change_view(move |view_state| view_state.range = Some(across.values)));
         }
         let step = across.step(Unit::Duration, 1.0);
         let snap = |scale: Scale, pixels: f64| (pixels * scale.per_pixel() / step).round() * step;
@@ -142,7 +148,7 @@ impl Gestures {
 
     pub fn cancel(&self, _: &PointerEvent) -> Option<()> {
         let Drag { range, .. } = self.drag.take().filter(|drag| drag.moved && drag.row.is_some())?;
-        act(look(move |look| look.range = range));
+        act(change_view(move |view_state| view_state.range = range));
         Some(())
     }
 
@@ -164,7 +170,7 @@ impl Gestures {
         event.prevent_default();
         let (dx, dy, (x, _)) = (event.delta_x(), event.delta_y(), self.point(event)?);
         if dx.abs() > dy.abs() {
-            self.pan(self.stage.look.range?, dx * self.across.per_pixel());
+            self.pan(self.stage.view_state.range?, dx * self.across.per_pixel());
         } else {
             act(zoom(&self.stage, Some(self.across.value(x)), (dy.clamp(-120.0, 120.0) / 240.0).exp()));
         }
@@ -184,7 +190,7 @@ impl Gestures {
             "PageUp" | "PageDown" => self.pan(range, sign * (range[1] - range[0]) / 2.0),
             "+" | "=" => act(zoom(&self.stage, None, 0.5)),
             "-" => act(zoom(&self.stage, None, 2.0)),
-            "0" => act(look(|look| look.range = None)),
+            "0" => act(change_view(|view_state| view_state.range = None)),
             "Delete" | "Backspace" => act(Action::Change(Change::DeleteRow(row?.id))),
             "Escape" => select(None),
             _ => return None,
@@ -206,7 +212,7 @@ impl Gestures {
 
     fn pan(&self, range: [f64; 2], by: f64) {
         let range = within(range.map(|time| time + by), self.stage.frame.timeline.whole);
-        act(look(move |look| look.range = range));
+        act(change_view(move |view_state| view_state.range = range));
     }
 
     fn shift(&self, row: &Mark, by: f64) {

@@ -160,7 +160,7 @@ fn band([from, to]: [f64; 2], scale: Scale, bottom: f64) -> Html {
 
 /// A row's life after its event time: dotted until it arrives, and solid while the join holds it.
 fn lifeline(stage: &Props, mark: &Mark, (x, y): Point, scale: Scale) -> Html {
-    let is_shown = stage.frame.timeline.marks.len() <= FEW || Some(mark.id) == stage.look.inspector.selected;
+    let is_shown = stage.frame.timeline.marks.len() <= FEW || Some(mark.id) == stage.view_state.inspector.selected;
     let arrival = scale.pixel(mark.arrival);
     let held = mark.held.map(|(until, removed)| {
         path("held", format!("M{arrival} {y}H{}{}", scale.pixel(until), if removed { "m0-4v8" } else { "" }))

@@ -50,7 +50,8 @@ pub fn ties(stage: &Props, points: &[Point], line: impl Fn(Point, Point) -> Stri
             TieKind::Retracted => "retracted",
             TieKind::Missed => "missed",
         };
-        let selected = marks.iter().any(|mark| Some(mark.id) == stage.look.inspector.selected).then_some("selected");
+        let selected =
+            marks.iter().any(|mark| Some(mark.id) == stage.view_state.inspector.selected).then_some("selected");
         let dimmed = marks.iter().all(|mark| mark.dimmed).then_some("dimmed");
         path(classes!("tie", kind, selected, dimmed), line(points[tie.marks[0]], points[tie.marks[1]]))
     });
@@ -63,7 +64,7 @@ pub fn marks(stage: &Props, points: &[Point], caption: impl Fn(&Mark) -> String)
     let is_few = timeline.marks.len() <= FEW;
     let mut taken: Vec<(Point, f64)> = points.iter().filter(|_| is_few).map(|point| (*point, 7.0)).collect();
     let draw = |(place, (mark, &(x, y))): (usize, (&Mark, &Point))| {
-        let selected = Some(mark.id) == stage.look.inspector.selected;
+        let selected = Some(mark.id) == stage.view_state.inspector.selected;
         let words = (is_few || selected).then(|| caption(mark));
         let reach = words.as_ref().map_or(0.0, |words| 3.2 * f64::from(crate::text::width(words)));
         let is_free = |above: &f64| {

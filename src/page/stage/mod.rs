@@ -11,17 +11,17 @@ use yew::prelude::*;
 
 use super::parts::{Icon, glyph, icon, icon_button, select, tabs, use_size};
 use super::scale::clock;
-use super::state::{Action, Shared, look, on};
+use super::state::{Action, Shared, change_view, on};
 use super::text::{say, t};
 use gestures::{Gestures, Moves};
-use joinlab_protocol::{Change, Frame, Job, Look, Picture, Watermark};
+use joinlab_protocol::{Change, Frame, Job, Picture, ViewState, Watermark};
 use joinlab_views::Fate;
 
 #[derive(Clone, Properties, PartialEq)]
 pub struct Props {
     pub job: Shared<Job>,
     pub frame: Shared<Frame>,
-    pub look: Look,
+    pub view_state: ViewState,
 }
 
 #[function_component]
@@ -33,12 +33,12 @@ pub fn Stage(props: &Props) -> Html {
         (Picture::Dataflow, t!("page-dataflow")),
         (Picture::Cluster, t!("cluster-title")),
     ];
-    let picture = props.look.picture;
+    let picture = props.view_state.picture;
     let name = pictures[picture as usize].1.clone();
     html! {
         <section class="panel stage" aria-label={t!("page-stage")}>
             <div class="panel-head">
-                {tabs(t!("page-stage"), &pictures, picture, on(|picture| look(move |look| look.picture = picture)))}
+                {tabs(t!("page-stage"), &pictures, picture, on(|picture| change_view(move |view_state| view_state.picture = picture)))}
                 <span class="spacer" />
                 if picture == Picture::Cluster {
                     {cluster::tools(&props.frame)}
@@ -74,7 +74,7 @@ struct PlotProps {
 fn Plot(PlotProps { stage, moves }: &PlotProps) -> Html {
     let (node, drag) = (use_node_ref(), use_mut_ref(|| None));
     let (size, timeline) = (use_size(&node), &stage.frame.timeline);
-    let (across, up) = match stage.look.picture {
+    let (across, up) = match stage.view_state.picture {
         Picture::Clocks => (clocks::across(timeline, size), Some(clocks::up(timeline, size))),
         _ => (lanes::across(timeline, size), None),
     };
@@ -113,17 +113,19 @@ fn tools(props: &Props, moves: &UseStateHandle<Moves>) -> Html {
             }
             {icon_button(Icon::ZoomOut, t!("page-zoom-out"), zoom(3.0))}
             {icon_button(Icon::ZoomIn, t!("page-zoom-in"), zoom(1.0 / 3.0))}
-            {icon_button(Icon::Fit, t!("page-zoom-fit"), on(|_| look(|look| look.range = None)))}
+            {icon_button(Icon::Fit, t!("page-zoom-fit"), on(|_| change_view(|view_state| view_state.range = None)))}
         </div>
     }
 }
 
 /// Explains what is in the picture now, and no more. A fate's entry shows its rows alone.
 fn legend(props: &Props) -> Html {
-    let (timeline, filter) = (&props.frame.timeline, props.look.inspector.fate);
+    let (timeline, filter) = (&props.frame.timeline, props.view_state.inspector.fate);
     let is_drawn = |fate: &Fate| Some(*fate) == filter || timeline.marks.iter().any(|mark| mark.fate == Some(*fate));
     let entry = |fate: Fate| {
-        let onclick = on(move |_| look(move |look| look.inspector.fate = Some(fate).filter(|_| filter != Some(fate))));
+        let onclick = on(move |_| {
+            change_view(move |view_state| view_state.inspector.fate = Some(fate).filter(|_| filter != Some(fate)))
+        });
         html! {
             <button class="chip" aria-pressed={(filter == Some(fate)).to_string()} {onclick}>
                 {glyph(fate)}{say(&fate.label())}
@@ -133,7 +135,7 @@ fn legend(props: &Props) -> Html {
     html! {
         <div class="legend">
             {for Fate::ALL.into_iter().filter(is_drawn).map(entry)}
-            if props.look.picture == Picture::Timeline { {lanes::legend(timeline)} } else { {clocks::legend(timeline)} }
+            if props.view_state.picture == Picture::Timeline { {lanes::legend(timeline)} } else { {clocks::legend(timeline)} }
             if let Some(note) = &timeline.note { <span class="muted">{say(note)}</span> }
         </div>
     }

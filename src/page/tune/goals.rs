@@ -3,10 +3,10 @@
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::state::{Action, act, look, on};
+use crate::state::{Action, act, change_view, on};
 use crate::text::t;
 use joinlab_protocol::Request;
-use joinlab_protocol::tune::{Order, Query};
+use joinlab_protocol::tune::{Query, TuneRequest};
 use joinlab_views::tuning::{Dial, Goal, Metric};
 
 const PERCENT: f64 = 0.01;
@@ -34,7 +34,7 @@ pub fn view(query: &Query, dials: &[Dial], opened: u32) -> Html {
                 Some(input.value_as_number() * unit).filter(|limit| limit.is_finite() && input.check_validity());
             let mut goals: Vec<_> = others.iter().copied().chain(limit.map(|limit| Goal { metric, limit })).collect();
             goals.sort_by_key(|goal| goal.metric as u8);
-            act(look(move |look| look.tune.goals = Some(goals)));
+            act(change_view(move |view_state| view_state.tune.goals = Some(goals)));
         });
         // Refuse a match rate under 1: someone who types 0.997 means 99.7%.
         let min = if metric == Metric::MatchRate { "1" } else { "0" };
@@ -49,7 +49,7 @@ pub fn view(query: &Query, dials: &[Dial], opened: u32) -> Html {
     };
     let onsubmit = on(|event: SubmitEvent| {
         event.prevent_default();
-        Action::Send(Request::Tune(Order::Recommend))
+        Action::Send(Request::Tune(TuneRequest::Recommend))
     });
     html! {
         <form class="panel tune-goals" aria-label={t!("tune-goals")} {onsubmit}>

@@ -11,17 +11,17 @@ mod sweep;
 use yew::prelude::*;
 
 use super::parts::{Icon, empty_workspace, icon, select};
-use super::state::{Action, Shared, State, look, on};
+use super::state::{Action, Shared, State, change_view, on};
 use super::text::{figure, say, t};
 use joinlab_core::Arg;
-use joinlab_protocol::tune::{Order, SampleSize, Tuning};
+use joinlab_protocol::tune::{SampleSize, TuneRequest, Tuning};
 use joinlab_protocol::{Job, Request};
 
 pub fn view(state: &State, job: &Shared<Job>) -> Html {
     let Some(tuning) = state.tuning.as_ref().filter(|_| state.frame.is_some() || job.problem.is_none()) else {
         return empty_workspace(job);
     };
-    let (findings, query) = (&tuning.findings, &state.look.tune);
+    let (findings, query) = (&tuning.findings, &state.view_state.tune);
     let histogram = |place| html! { <delays::Histogram tuning={tuning.clone()} {place} /> };
     html! {
         <div class={classes!("workspace", "tune", job.problem.is_some().then_some("outdated"))}
@@ -61,28 +61,28 @@ fn stale(tuning: &Tuning) -> Option<&'static str> {
     tuning.outdated.then_some("tune-stale")
 }
 
-fn order<E>(order: Order) -> Callback<E> {
+fn order<E>(order: TuneRequest) -> Callback<E> {
     on(move |_| Action::Send(Request::Tune(order)))
 }
 
 fn toolbar(state: &State, job: &Job, tuning: &Shared<Tuning>) -> Html {
     let sizes = [SampleSize::Quick, SampleSize::Thorough, SampleSize::AsWritten];
     let names = [t!("tune-sample-quick"), t!("tune-sample-thorough"), t!("tune-sample-as-written")];
-    let chosen = sizes.iter().position(|size| *size == state.look.tune.sample).unwrap_or_default();
+    let chosen = sizes.iter().position(|size| *size == state.view_state.tune.sample).unwrap_or_default();
     let findings = &tuning.findings;
     let unfinished = findings.sweep.as_ref().is_none_or(|sweep| sweep.points.iter().any(|it| it.exact.is_none()));
     let stopped = (unfinished || tuning.outdated) && findings.problem.is_none() && !findings.dials.is_empty();
     html! {
         <div class="panel tune-toolbar">
-            {select(t!("tune-sample"), names, chosen, on(move |place: usize| look(move |it| it.tune.sample = sizes[place])))}
+            {select(t!("tune-sample"), names, chosen, on(move |place: usize| change_view(move |it| it.tune.sample = sizes[place])))}
             <div class="tune-status">
                 if let Some((label, share)) = &state.tune_progress {
                     <progress value={share.to_string()} aria-label={t!("tune-progress")} />
                     <span role="status">{say(label)}</span>
-                    <button onclick={order(Order::Cancel)}>{t!("tune-cancel")}</button>
+                    <button onclick={order(TuneRequest::Cancel)}>{t!("tune-cancel")}</button>
                 } else if stopped {
                     <span role="status">{t!("tune-cancelled")}</span>
-                    <button onclick={order(Order::Resume)}>{t!("tune-resume")}</button>
+                    <button onclick={order(TuneRequest::Resume)}>{t!("tune-resume")}</button>
                 } else if findings.problem.is_none() {
                     <span role="status">{t!("tune-done")}</span>
                 }

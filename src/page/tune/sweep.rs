@@ -7,7 +7,7 @@ use super::{curves, heat_map};
 use crate::charts::plot;
 use crate::parts::{select, use_size};
 use crate::scale::Scale;
-use crate::state::{Action, Shared, look, on};
+use crate::state::{Action, Shared, change_view, on};
 use crate::text::{figure, say, t};
 use joinlab_core::Message;
 use joinlab_protocol::Change;
@@ -63,7 +63,7 @@ fn choices(dials: &[Dial], axes: &[String]) -> Html {
         let (names, sweeps): (Vec<_>, Vec<_>) = options.into_iter().unzip();
         let pick = on(move |place: usize| {
             let sweep = sweeps[place].clone();
-            look(move |look| look.tune.sweep = sweep)
+            change_view(move |view_state| view_state.tune.sweep = sweep)
         });
         select(label, names, chosen, pick)
     };

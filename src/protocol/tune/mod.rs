@@ -30,7 +30,7 @@ pub enum SampleSize {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Order {
+pub enum TuneRequest {
     /// For the query's goals.
     Recommend,
     Cancel,

@@ -1,6 +1,6 @@
 //! Faults, outages, checkpoints and restarts along the run, and those that the user can place on it.
 
-use crate::work::Sound;
+use crate::document::CompiledScenario;
 use joinlab_core::{Arg, Duration, Message, Millis, ProcTime, SECOND, msg};
 use joinlab_engine::cluster::{Checkpoint, Outcome, Restart};
 use joinlab_planner::plan::Feed;
@@ -19,8 +19,8 @@ fn incident(from: ProcTime, to: ProcTime, kind: IncidentKind, text: Message) -> 
     Incident { times: [from, to].map(|time| time.0 as f64), kind, text }
 }
 
-pub fn tracks(sound: &Sound, head: &Run) -> Vec<Track> {
-    let (scenario, engine) = (&sound.scenario, head.engine());
+pub fn tracks(compiled: &CompiledScenario, head: &Run) -> Vec<Track> {
+    let (scenario, engine) = (&compiled.scenario, head.engine());
     let start = scenario.workload.start();
     let generated = scenario.workload.tables.iter().filter(|_| !scenario.workload.is_listed());
     let faults = generated.flat_map(|(table, spec)| spec.faults.iter().filter_map(move |it| fault(table, it, start)));
@@ -94,10 +94,10 @@ fn restart(it: &Restart) -> Incident {
 }
 
 /// The incidents that can be added, and their prompt. They go at the cursor, unless that is at either end of the run.
-pub fn offers(sound: &Sound, run: &Run) -> (Message, Vec<Offer>) {
-    let (plan, workload) = (sound.plan(), &sound.scenario.workload);
+pub fn offers(compiled: &CompiledScenario, run: &Run) -> (Message, Vec<Offer>) {
+    let (plan, workload) = (compiled.plan(), &compiled.scenario.workload);
     let cursor = Some(run.position().at - workload.start()).filter(|it| (1..workload.length()).contains(it));
-    let from = cursor.filter(|_| run.ending().is_none()).unwrap_or_else(|| quietest_time(&sound.scenario));
+    let from = cursor.filter(|_| run.ending().is_none()).unwrap_or_else(|| quietest_time(&compiled.scenario));
     let crash = if Runtime::read(plan).is_ok_and(|runtime| runtime.restarts.is_some()) {
         msg!("cluster-offer-crash")
     } else {

@@ -5,7 +5,7 @@ mod incidents;
 
 pub use charts::charts;
 
-use super::work::Sound;
+use super::document::CompiledScenario;
 use joinlab_analysis::diagnosis::{Shares, Spell, chain_name};
 use joinlab_core::{Arg, Message, Moment, msg, roughly, text};
 use joinlab_engine::Engine;
@@ -21,7 +21,7 @@ const WARM: f64 = 0.01;
 
 /// `run` is at the cursor, and `head` as far as it has been computed.
 #[inline(never)]
-pub fn overview(sound: &Sound, samples: &[Sample], run: &Run, head: &Run) -> Overview {
+pub fn overview(compiled: &CompiledScenario, samples: &[Sample], run: &Run, head: &Run) -> Overview {
     let moment = if run.ending().is_some() { Moment::END } else { run.moment() };
     let spell = Spell::at(samples, moment).filter(|spell| spell.statuses().is_some());
     let period = spell.as_ref().map(|Spell { first, last }| match moment {
@@ -30,14 +30,14 @@ pub fn overview(sound: &Sound, samples: &[Sample], run: &Run, head: &Run) -> Ove
     });
     let chains = spell.iter().flat_map(|spell| {
         let count = spell.last.cluster.as_ref().map_or(0, |status| status.chains.len());
-        (0..count).filter_map(|place| chain(sound, run.engine(), spell, place))
+        (0..count).filter_map(|place| chain(compiled, run.engine(), spell, place))
     });
-    let (offers_label, offers) = incidents::offers(sound, run);
-    Overview { chains: chains.collect(), period, tracks: incidents::tracks(sound, head), offers, offers_label }
+    let (offers_label, offers) = incidents::offers(compiled, run);
+    Overview { chains: chains.collect(), period, tracks: incidents::tracks(compiled, head), offers, offers_label }
 }
 
-fn chain(sound: &Sound, engine: &Engine, spell: &Spell, place: usize) -> Option<Chain> {
-    let (plan, [before, after]) = (sound.plan(), spell.statuses()?);
+fn chain(compiled: &CompiledScenario, engine: &Engine, spell: &Spell, place: usize) -> Option<Chain> {
+    let (plan, [before, after]) = (compiled.plan(), spell.statuses()?);
     let (nodes, loads, shares) = (&after.chains[place].nodes, &after.chains[place].subtasks, spell.shares(place));
     let largest = loads.iter().map(|load| load.state_bytes).fold(1.0, f64::max);
     let subtask = |(number, (load, shares)): (usize, (&Load, &Shares))| Subtask {
@@ -59,7 +59,7 @@ fn chain(sound: &Sound, engine: &Engine, spell: &Spell, place: usize) -> Option<
     let busiest = Arg::Share(shares.iter().map(|it| it.occupied()).fold(0.0, f64::max).min(1.0));
     let mut facts = vec![("rate", msg!("cluster-fact-rate", rate = rounded(rate), busy = busiest))];
     for &node in nodes {
-        facts.extend(node_facts(sound, engine, node, after));
+        facts.extend(node_facts(compiled, engine, node, after));
         let lookup = before.lookups.iter().zip(&after.lookups).find(|(_, lookup)| lookup.node == node);
         facts.extend(lookup.into_iter().flat_map(|(before, after)| lookup_facts(plan, spell, [before, after])));
     }
@@ -79,8 +79,13 @@ fn rounded(rate: f64) -> f64 {
     if rate < 10.0 { libm::round(rate * 10.0) / 10.0 } else { libm::round(rate) }
 }
 
-fn node_facts(sound: &Sound, engine: &Engine, node: NodeId, status: &Status) -> Vec<(&'static str, Message)> {
-    let (plan, mut facts) = (sound.plan(), Vec::new());
+fn node_facts(
+    compiled: &CompiledScenario,
+    engine: &Engine,
+    node: NodeId,
+    status: &Status,
+) -> Vec<(&'static str, Message)> {
+    let (plan, mut facts) = (compiled.plan(), Vec::new());
     match plan.nodes[node].op {
         PhysicalOp::Source(Source { table }) => {
             let source = status.sources.iter().find(|source| source.table == table && source.backlog > 0);
@@ -107,7 +112,7 @@ fn node_facts(sound: &Sound, engine: &Engine, node: NodeId, status: &Status) -> 
     let keys = keys.reduce(|list, key| msg!("cluster-list", list = list, item = key));
     facts.extend(keys.map(|keys| ("keys", msg!("cluster-fact-keys", keys = keys))));
     let join = plan.named_joins().find(|(_, join, _)| *join == node);
-    let spread = join.and_then(|(name, ..)| sound.scenario.cluster.as_ref()?.joins.get(&name));
+    let spread = join.and_then(|(name, ..)| compiled.scenario.cluster.as_ref()?.joins.get(&name));
     facts.extend(spread.and_then(|spread| match spread.broadcast {
         true => Some(("caveat", msg!("cluster-fact-broadcast"))),
         false => (spread.salts > 1).then(|| ("caveat", msg!("cluster-fact-salted"))),

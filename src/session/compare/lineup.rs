@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use crate::document::CompiledScenario;
 use crate::lines;
-use crate::work::Sound;
 use joinlab_analysis::Dimensions;
 use joinlab_analysis::compare::{derive, rewrite, run_as};
 use joinlab_core::{Api, HOUR, MINUTE, Message, SECOND, msg};
@@ -17,8 +17,8 @@ use joinlab_views::{Rewrite, Unit, Variant};
 type Derived = Result<(Scenario, Rc<Plan>), Message>;
 
 /// `variants` and `derived` start with the job itself.
-pub fn describe(sound: &Sound, variants: &[Variant], derived: &[Derived]) -> Lineup {
-    let (scenario, plan) = (&sound.scenario, sound.plan());
+pub fn describe(compiled: &CompiledScenario, variants: &[Variant], derived: &[Derived]) -> Lineup {
+    let (scenario, plan) = (&compiled.scenario, compiled.plan());
     let entries = (0..variants.len()).map(|place| entry(place, variants, &derived[place], &scenario.sql)).collect();
     let unused = Rewrite::ALL.into_iter().filter(|kind| variants.iter().all(|it| it.rewrite != Some(*kind)));
     let offer = |kind: Rewrite| {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 pub use lineup::adopt;
 
 use super::background::Slice;
-use super::work::Sound;
+use super::document::CompiledScenario;
 use joinlab_analysis::compare::{Contender, derive, shorten};
 use joinlab_core::{Message, Millis};
 use joinlab_protocol::Reply;
@@ -22,8 +22,8 @@ const SLICE: u64 = 1000;
 type Attempt = Result<(Scenario, Contender), Message>;
 
 #[derive(Default)]
-pub struct Comparer {
-    of: Option<Rc<Sound>>,
+pub struct CompareSession {
+    of: Option<Rc<CompiledScenario>>,
     /// The job first. Each has the title that the charts give it.
     runs: Vec<(Message, Attempt)>,
     /// How long the workload is, if it had to be cut short.
@@ -32,21 +32,21 @@ pub struct Comparer {
     told: Option<u32>,
 }
 
-impl Comparer {
+impl CompareSession {
     /// Starts the runs for a new scenario, and gives its lineup. `None` if the scenario is the same as last time.
     #[inline(never)]
-    pub fn follow(&mut self, sound: &Rc<Sound>) -> Option<Reply> {
-        if self.of.replace(sound.clone()).is_some_and(|before| Rc::ptr_eq(&before, sound)) {
+    pub fn follow(&mut self, compiled: &Rc<CompiledScenario>) -> Option<Reply> {
+        if self.of.replace(compiled.clone()).is_some_and(|before| Rc::ptr_eq(&before, compiled)) {
             return None;
         }
-        let (mut base, plan) = (sound.scenario.clone(), sound.plan());
+        let (mut base, plan) = (compiled.scenario.clone(), compiled.plan());
         let variants = std::mem::take(&mut base.variants).into_iter().take(Variant::MOST);
         let variants: Vec<_> = [Variant::default()].into_iter().chain(variants).collect();
         base.view = View::default();
         base.volume = None;
         self.shortened = shorten(&mut base, plan);
         let derived: Vec<_> = variants.iter().map(|variant| derive(&base, plan, variant)).collect();
-        let lineup = lineup::describe(sound, &variants, &derived);
+        let lineup = lineup::describe(compiled, &variants, &derived);
         let mut earlier: Vec<_> = self.runs.drain(..).filter_map(|(_, run)| run.ok()).collect();
         for (entry, derived) in lineup.entries.iter().zip(derived) {
             let run = derived.and_then(|(scenario, plan)| match earlier.iter().position(|(it, _)| *it == scenario) {

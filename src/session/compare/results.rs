@@ -1,6 +1,6 @@
 //! The figures, charts and differing rows of variants that have run.
 
-use super::Comparer;
+use super::CompareSession;
 use joinlab_analysis::compare::{Contender, Differences, Outcome, Point};
 use joinlab_core::{Arg, Message, Moment, msg, roughly, text};
 use joinlab_protocol::Chart;
@@ -12,15 +12,15 @@ use joinlab_views::Unit;
 const LISTED: usize = 100;
 const ROWS: usize = 3;
 
-pub fn describe(comparer: &Comparer) -> Comparison {
-    let ran = comparer.runs.iter().map(|(_, run)| run.as_ref().map(|(_, contender)| contender));
+pub fn describe(compare_session: &CompareSession) -> Comparison {
+    let ran = compare_session.runs.iter().map(|(_, run)| run.as_ref().map(|(_, contender)| contender));
     let problems = ran.clone().map(|run| run.map_or_else(Some, Contender::problem).cloned()).collect();
     let contenders: Vec<_> = ran.map(Result::ok).collect();
-    let events = contenders[0].map(|job| job.run().position().events).map(|events| match comparer.shortened {
+    let events = contenders[0].map(|job| job.run().position().events).map(|events| match compare_session.shortened {
         Some(length) => msg!("compare-events-shortened", events = events, length = Arg::duration(length)),
         None => msg!("compare-events", events = events),
     });
-    let (figures, charts) = (figures(&contenders), charts(comparer, &contenders));
+    let (figures, charts) = (figures(&contenders), charts(compare_session, &contenders));
     let mut comparison = Comparison { problems, events, figures, charts, ..Comparison::default() };
     add_differences(&mut comparison, &contenders);
     comparison
@@ -63,13 +63,13 @@ fn figures(contenders: &[Option<&Contender>]) -> Vec<Measure> {
     figures
 }
 
-fn charts(comparer: &Comparer, contenders: &[Option<&Contender>]) -> Vec<Chart> {
+fn charts(compare_session: &CompareSession, contenders: &[Option<&Contender>]) -> Vec<Chart> {
     let longest = contenders.iter().flatten().map(|it| &it.series).max_by_key(|series| series.len());
     let times: Vec<_> = longest.into_iter().flatten().map(|point| point.moment.at.0 as f64).collect();
     let chart = |id: &str, title: Message, unit, value: &dyn Fn(&Contender, &Point) -> Option<f64>| {
         let line = |(entry, contender): (usize, &Option<&Contender>)| {
             let values = (0..times.len()).map(|tick| contender.and_then(|it| value(it, it.series.get(tick)?)));
-            let name = msg!("compare-line", letter = letter(entry), title = comparer.runs[entry].0.clone());
+            let name = msg!("compare-line", letter = letter(entry), title = compare_session.runs[entry].0.clone());
             (name, values.collect())
         };
         let lines = contenders.iter().enumerate().map(line).collect();

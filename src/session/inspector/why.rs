@@ -7,7 +7,7 @@ use crate::fixes;
 use joinlab_analysis::{RowIndex, name, shown_join};
 use joinlab_core::{Message, msg};
 use joinlab_planner::plan::{Join, NodeId};
-use joinlab_protocol::inspector::{Answer, Breakdown, Cell, Choice, Line, Related, Step, Story, Tab, Target};
+use joinlab_protocol::inspector::{Answer, Breakdown, Cell, Choice, Line, Related, Story, StoryStep, Tab, Target};
 use joinlab_views::Fate;
 
 /// A story links to this many of the output rows that its row went into.
@@ -92,7 +92,7 @@ pub fn story(inquiry: Inquiry) -> Option<Story> {
         return Some(Story { row: input.id, fate: None, headline, fix: None, values, steps: vec![], related: vec![] });
     };
     let id = |row: RowIndex| view.ledger.rows()[row as usize].id;
-    let step = |step: joinlab_analysis::StoryStep| Step {
+    let step = |step: joinlab_analysis::StoryStep| StoryStep {
         at: step.time(),
         text: step.text,
         fate: step.fate,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use joinlab_analysis::lesson::{Exam, Step};
+use joinlab_analysis::lesson::{Exam, LessonStep};
 use joinlab_protocol::text::english;
 use joinlab_scenario::Scenario;
 use joinlab_views::prose::{Piece, paragraphs, unstressed};
@@ -49,7 +49,7 @@ fn every_scenario_of_a_claim_or_the_guide_shows_what_it_is_said_to() {
     let mut faults = Vec::new();
     for entry in ["claims", "guide"].into_iter().flat_map(|part| list(&course(part)[part]).to_vec()) {
         let Some(show) = entry.get("show") else { continue };
-        let step: Step = show.clone().try_into().unwrap();
+        let step: LessonStep = show.clone().try_into().unwrap();
         assert!(step.check.is_some(), "{} checks nothing", entry["id"]);
         let played = step.play(&Scenario::from_sql("")).and_then(|scene| step.verify(&scene));
         faults.extend(played.err().map(|cause| format!("{}: {}", entry["id"], english(&cause))));

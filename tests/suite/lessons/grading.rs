@@ -2,7 +2,7 @@
 
 use joinlab_analysis::lesson::{Exam, Patch};
 use joinlab_core::{DAY, MINUTE};
-use joinlab_protocol::learn::{Grade, News, Order, Source, Work};
+use joinlab_protocol::learn::{Grade, LessonReply, LessonRequest, Source, TurnMode};
 use joinlab_protocol::text::english;
 use joinlab_protocol::{Change, Numbered, Reply, Request, Slider};
 use joinlab_session::Session;
@@ -75,19 +75,19 @@ impl Learner {
         for reply in self.session.replies() {
             match reply.body {
                 Reply::Job(job) => (self.sql, self.sliders) = (job.sql, job.settings.concat()),
-                Reply::Learn(news) => grade = if let News::Grade(grade) = *news { Some(grade) } else { grade },
+                Reply::Learn(news) => grade = if let LessonReply::Grade(grade) = *news { Some(grade) } else { grade },
                 _ => {}
             }
         }
         grade
     }
 
-    fn turn(&mut self, name: &str, past_challenge: usize, work: Work) -> Option<Grade> {
+    fn turn(&mut self, name: &str, past_challenge: usize, mode: TurnMode) -> Option<Grade> {
         let page = lesson(name).challenge_page() + past_challenge;
-        self.ask(Request::Learn(Order::Turn {
+        self.ask(Request::Learn(LessonRequest::Turn {
             lesson: Source::Text(file(name)),
             page,
-            work,
+            mode,
             attempt: Default::default(),
         }))
     }
@@ -100,7 +100,7 @@ impl Learner {
 #[test]
 fn the_grade_follows_each_edit_and_the_attempt_outlives_a_look_at_the_solution() {
     let mut learner = Learner::default();
-    assert!(!learner.turn("first-join", 0, Work::Follow).unwrap().passes());
+    assert!(!learner.turn("first-join", 0, TurnMode::Follow).unwrap().passes());
     let solved = learner.change(Change::Slide("join1.upper".into(), Some(80_000.0)));
     assert!(solved.passes() && !solved.strayed);
     let attempt = learner.sql.clone();
@@ -109,11 +109,11 @@ fn the_grade_follows_each_edit_and_the_attempt_outlives_a_look_at_the_solution()
     assert!(english(broken.problem.as_ref().unwrap()).contains("does not run"));
     assert!(learner.ask(Request::Undo).unwrap().passes());
 
-    assert!(learner.turn("first-join", 1, Work::Follow).is_none());
+    assert!(learner.turn("first-join", 1, TurnMode::Follow).is_none());
     assert_ne!(learner.sql, attempt);
-    assert!(learner.turn("first-join", 0, Work::Follow).unwrap().passes());
+    assert!(learner.turn("first-join", 0, TurnMode::Follow).unwrap().passes());
     assert_eq!(learner.sql, attempt);
-    assert!(!learner.turn("first-join", 0, Work::Reset).unwrap().passes());
+    assert!(!learner.turn("first-join", 0, TurnMode::Reset).unwrap().passes());
 }
 
 /// A newcomer drags, and does not know that a value can be typed.
@@ -126,7 +126,7 @@ fn a_challenge_that_points_at_a_slider_is_solved_at_one_of_its_stops() {
         ("slow-partition", &[("idle-timeout", 8 * MINUTE)]),
     ] {
         let mut learner = Learner::default();
-        let mut grade = learner.turn(name, 0, Work::Follow).unwrap();
+        let mut grade = learner.turn(name, 0, TurnMode::Follow).unwrap();
         for (id, value) in slides {
             let slider = learner.sliders.iter().find(|slider| slider.id == *id).unwrap();
             assert!(slider.stops.contains(&Some(*value as f64)), "{name}: {:?}", slider.stops);
@@ -139,7 +139,7 @@ fn a_challenge_that_points_at_a_slider_is_solved_at_one_of_its_stops() {
 #[test]
 fn a_changed_workload_is_pointed_out_and_changes_no_figure() {
     let mut learner = Learner::default();
-    let before = learner.turn("wrong-clock", 0, Work::Follow).unwrap();
+    let before = learner.turn("wrong-clock", 0, TurnMode::Follow).unwrap();
     let after = learner.change(Change::Slide("rate".into(), Some(0.01)));
     assert!(after.strayed && !before.strayed);
     assert_eq!(format!("{:?}", before.goals), format!("{:?}", after.goals));

@@ -5,7 +5,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use base64::Engine;
-use joinlab_protocol::{File, Look, Mode, Numbered, Reply, Request, Seek, Source};
+use joinlab_protocol::{File, Mode, Numbered, Reply, Request, Seek, Source, ViewState};
 use joinlab_scenario::Scenario;
 use joinlab_session::Session;
 use serde_json::{Value, json};
@@ -54,7 +54,7 @@ fn runs(source: Source, mode: Mode) -> bool {
     let runs = !refused && job.unwrap().problem.is_none();
     if runs {
         ask(Request::Seek(Seek::Time(joinlab_scenario::workload::START.0 as f64 + 5000.0)));
-        ask(Request::Look(Look { mode, ..Look::default() }));
+        ask(Request::ViewState(ViewState { mode, ..ViewState::default() }));
     }
     runs
 }

@@ -2,13 +2,13 @@
 
 use super::Tab;
 use joinlab_core::{Duration, MINUTE};
-use joinlab_protocol::{Change, Look, Picture, Request};
+use joinlab_protocol::{Change, Picture, Request, ViewState};
 use joinlab_views::{Mishap, NewIncident};
 
 fn open(preset: &str) -> Tab {
     let mut tab = Tab::preset(preset);
     tab.slide("rate", 0.1);
-    tab.ask(Request::Look(Look { picture: Picture::Cluster, ..Look::default() }));
+    tab.ask(Request::ViewState(ViewState { picture: Picture::Cluster, ..ViewState::default() }));
     tab
 }
 

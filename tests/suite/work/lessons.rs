@@ -3,24 +3,24 @@
 use super::Tab;
 use crate::common::read_fixture;
 use joinlab_analysis::lesson::Lesson;
-use joinlab_protocol::learn::{self, Attempt, Order, Work, split_links};
+use joinlab_protocol::learn::{self, Attempt, LessonRequest, TurnMode, split_links};
 use joinlab_protocol::{Request, Source};
 
 const CHALLENGE: usize = 6;
 
-fn turn_in(tab: &mut Tab, lesson: learn::Source, page: usize, work: Work) {
+fn turn_in(tab: &mut Tab, lesson: learn::Source, page: usize, mode: TurnMode) {
     let attempt = Attempt { lesson: "lesson".into(), scenario: tab.stored_attempts.get("lesson").cloned() };
     tab.grade = None;
-    tab.ask(Request::Learn(Order::Turn { lesson, page, work, attempt }));
+    tab.ask(Request::Learn(LessonRequest::Turn { lesson, page, mode, attempt }));
 }
 
-fn turn(tab: &mut Tab, page: usize, work: Work) {
-    turn_in(tab, learn::Source::Text(read_fixture("lessons/first-join.toml")), page, work);
+fn turn(tab: &mut Tab, page: usize, mode: TurnMode) {
+    turn_in(tab, learn::Source::Text(read_fixture("lessons/first-join.toml")), page, mode);
 }
 
 fn half_way() -> (Tab, String) {
     let mut tab = Tab::open(Source::Start);
-    turn(&mut tab, CHALLENGE, Work::Follow);
+    turn(&mut tab, CHALLENGE, TurnMode::Follow);
     tab.slide("join1.upper", 50_000.0);
     tab.paste(&format!("{}-- unfinished", tab.sql()));
     let sql = tab.sql();
@@ -30,11 +30,11 @@ fn half_way() -> (Tab, String) {
 #[test]
 fn an_attempt_outlasts_paging_and_a_reload() {
     let (mut tab, attempt) = half_way();
-    turn(&mut tab, CHALLENGE - 1, Work::Follow);
+    turn(&mut tab, CHALLENGE - 1, TurnMode::Follow);
     tab.reload();
-    turn(&mut tab, CHALLENGE - 1, Work::Keep);
+    turn(&mut tab, CHALLENGE - 1, TurnMode::Keep);
     assert_ne!(tab.sql(), attempt);
-    turn(&mut tab, CHALLENGE, Work::Follow);
+    turn(&mut tab, CHALLENGE, TurnMode::Follow);
     assert_eq!(tab.sql(), attempt);
 }
 
@@ -42,21 +42,21 @@ fn an_attempt_outlasts_paging_and_a_reload() {
 fn keys_that_were_typed_just_before_a_reload_are_part_of_the_attempt() {
     let (mut tab, attempt) = half_way();
     tab.reload_with_text(format!("{attempt}!"));
-    turn(&mut tab, CHALLENGE, Work::Keep);
+    turn(&mut tab, CHALLENGE, TurnMode::Keep);
     assert!(tab.stored_attempts["lesson"].contains("-- unfinished!"));
 }
 
 #[test]
 fn a_tab_that_only_looks_at_the_challenge_leaves_the_stored_attempt_alone() {
     let mut other = Tab::open(Source::Start);
-    turn(&mut other, CHALLENGE, Work::Follow);
+    turn(&mut other, CHALLENGE, TurnMode::Follow);
     let (tab, attempt) = half_way();
     other.stored_attempts = tab.stored_attempts.clone();
     other.reload();
-    turn(&mut other, CHALLENGE, Work::Keep);
-    turn(&mut other, CHALLENGE - 1, Work::Follow);
+    turn(&mut other, CHALLENGE, TurnMode::Keep);
+    turn(&mut other, CHALLENGE - 1, TurnMode::Follow);
     assert_eq!(other.stored_attempts, tab.stored_attempts);
-    turn(&mut other, CHALLENGE, Work::Follow);
+    turn(&mut other, CHALLENGE, TurnMode::Follow);
     assert_eq!(other.sql(), attempt);
 }
 
@@ -67,7 +67,7 @@ fn a_link_to_the_challenge_does_not_cost_the_learner_their_attempt() {
     sender.slide("join1.upper", 80_000.0);
     let mut tab = Tab::open(Source::Link(sender.link.unwrap().fragment.unwrap()));
     tab.stored_attempts = own.stored_attempts.clone();
-    turn(&mut tab, CHALLENGE, Work::Keep);
+    turn(&mut tab, CHALLENGE, TurnMode::Keep);
     assert_eq!(tab.stored_attempts, own.stored_attempts);
     tab.slide("join1.upper", 90_000.0);
     tab.restore_newest();
@@ -77,7 +77,7 @@ fn a_link_to_the_challenge_does_not_cost_the_learner_their_attempt() {
 #[test]
 fn a_reset_can_be_undone_and_undo_stops_at_the_challenge() {
     let (mut tab, attempt) = half_way();
-    turn(&mut tab, CHALLENGE, Work::Reset);
+    turn(&mut tab, CHALLENGE, TurnMode::Reset);
     let given = tab.sql();
     assert!(tab.stored_attempts.is_empty());
     tab.ask(Request::Undo);
@@ -93,7 +93,7 @@ fn the_job_that_a_lesson_replaced_outlasts_all_that_is_tried_in_the_lesson() {
     let mut tab = Tab::with_edited_rows();
     let before = tab.result();
     for round in 0..14 {
-        turn(&mut tab, round % 2, Work::Follow);
+        turn(&mut tab, round % 2, TurnMode::Follow);
         tab.paste(&format!("{}-- {round}", tab.sql()));
     }
     tab.reload();
@@ -107,7 +107,7 @@ fn the_link_to_a_lesson_from_a_file_holds_the_work_on_it() {
     let source = || learn::Source::Link(lesson.clone());
     let fragment = |tab: &Tab| tab.link.clone().unwrap().fragment.unwrap();
     let mut tab = Tab::open(Source::Start);
-    turn_in(&mut tab, source(), 2, Work::Follow);
+    turn_in(&mut tab, source(), 2, TurnMode::Follow);
     assert_eq!(split_links(&fragment(&tab)), (&*lesson, None));
     tab.slide("join1.upper", 600_000.0);
 
@@ -115,7 +115,7 @@ fn the_link_to_a_lesson_from_a_file_holds_the_work_on_it() {
     let (to_lesson, to_work) = split_links(&shared);
     assert_eq!(to_lesson, lesson);
     let mut colleague = Tab::open(Source::Link(to_work.unwrap().into()));
-    turn_in(&mut colleague, source(), 2, Work::Keep);
+    turn_in(&mut colleague, source(), 2, TurnMode::Keep);
     assert!(colleague.grade.as_ref().unwrap().passes());
     assert_eq!((colleague.result(), fragment(&colleague)), (tab.result(), shared));
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use joinlab_core::RowId;
 use joinlab_protocol::history::History;
-use joinlab_protocol::learn::{Attempt, Grade, News};
+use joinlab_protocol::learn::{Attempt, Grade, LessonReply};
 use joinlab_protocol::text::english;
 use joinlab_protocol::*;
 use joinlab_scenario::Scenario;
@@ -74,11 +74,13 @@ impl Tab {
         }
     }
 
-    fn hear(&mut self, news: News) {
+    fn hear(&mut self, news: LessonReply) {
         match news {
-            News::Grade(grade) => self.grade = Some(grade),
-            News::Attempt(Attempt { lesson, scenario: Some(json) }) => _ = self.stored_attempts.insert(lesson, json),
-            News::Attempt(Attempt { lesson, scenario: None }) => _ = self.stored_attempts.remove(&lesson),
+            LessonReply::Grade(grade) => self.grade = Some(grade),
+            LessonReply::Attempt(Attempt { lesson, scenario: Some(json) }) => {
+                _ = self.stored_attempts.insert(lesson, json)
+            }
+            LessonReply::Attempt(Attempt { lesson, scenario: None }) => _ = self.stored_attempts.remove(&lesson),
             _ => {}
         }
     }

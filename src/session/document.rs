@@ -9,13 +9,13 @@ use joinlab_protocol::{Remark, history};
 use joinlab_scenario::run::Run;
 use joinlab_scenario::{Author, Loss, Scenario, Schema};
 
-pub struct Work {
+pub struct Document {
     pub scenario: Scenario,
     pub origin: Origin,
     /// Why the scenario cannot run.
     pub problem: Option<Remark>,
     /// The last version that could, so that a half-typed edit does not blank the page.
-    pub sound: Option<Rc<Sound>>,
+    pub compiled: Option<Rc<CompiledScenario>>,
     pub history: History,
     /// What the edits since the user last touched the rows have dropped of them.
     pub lost: Vec<Loss>,
@@ -25,23 +25,23 @@ pub struct Work {
     pub in_gesture: bool,
 }
 
-pub struct Sound {
+pub struct CompiledScenario {
     pub scenario: Scenario,
     /// At its start.
     pub run: Run,
 }
 
-impl Sound {
+impl CompiledScenario {
     pub fn plan(&self) -> &Rc<Plan> {
         self.run.plan()
     }
 }
 
-impl Work {
+impl Document {
     /// Not compiled yet.
     pub fn new(Version { scenario, origin }: Version, history: History) -> Self {
-        let (problem, sound, challenge) = (None, None, None);
-        Self { scenario, origin, problem, sound, history, lost: Vec::new(), challenge, in_gesture: false }
+        let (problem, compiled, challenge) = (None, None, None);
+        Self { scenario, origin, problem, compiled, history, lost: Vec::new(), challenge, in_gesture: false }
     }
 
     /// Puts other work in place of this, which is set aside if the user has edited it.
@@ -137,7 +137,7 @@ impl Work {
         self.origin.planned_sql = None;
         self.problem = match Run::new(Rc::new(plan), &self.scenario) {
             Ok(run) => {
-                self.sound = Some(Rc::new(Sound { scenario: self.scenario.clone(), run }));
+                self.compiled = Some(Rc::new(CompiledScenario { scenario: self.scenario.clone(), run }));
                 None
             }
             Err(cause) => Some(job::obstacle(cause)),
