@@ -12,7 +12,7 @@ use join::Bounds;
 use joinlab_core::{Map, OrderedMap, ProcTime, Row, RowId, RowKind, TableId, Value, msg};
 use joinlab_planner::plan::{
     Calc, ChangelogNormalize, Expr, Feed, Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, Sink, SortColumn, Source,
-    TimeAttribute, TopN, Window, WindowAssign,
+    TimeAttribute, TopN, TopNStrategy, Window, WindowAssign,
 };
 use joinlab_planner::scalar::{Failure, Scope};
 
@@ -156,9 +156,13 @@ impl<'a> Batch<'a> {
             let by_arrival = self.arrival(a).cmp(&self.arrival(b));
             if sort.descending { by_arrival.reverse() } else { by_arrival }
         };
+        let mut partition = top_n.partition.clone();
+        if let TopNStrategy::Window { end, .. } = top_n.strategy {
+            partition.push(end);
+        }
         let mut partitions: OrderedMap<Value, Vec<Row>> = OrderedMap::default();
         for row in self.in_order_of_arrival(rows) {
-            partitions.entry(row.key(&top_n.partition)).or_default().push(row);
+            partitions.entry(row.key(&partition)).or_default().push(row);
         }
         let mut result = Vec::new();
         for mut rows in partitions.into_values() {

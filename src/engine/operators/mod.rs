@@ -10,7 +10,6 @@ mod group_aggregate;
 mod interval_join;
 mod lookup_join;
 mod pairs;
-mod rank;
 mod regular_join;
 mod semi_join;
 mod sink_materializer;
@@ -18,7 +17,6 @@ mod temporal_join;
 mod top_n;
 mod window_aggregate;
 mod window_join;
-mod window_rank;
 
 use jiff::tz::TimeZone;
 
@@ -28,7 +26,8 @@ use crate::element::InputId;
 use crate::failure::Failure;
 use joinlab_core::{Api, Millis, Row, RowKind, Value};
 use joinlab_planner::plan::{
-    ChangelogNormalize, Node, NodeId, PhysicalOp, Plan, RankStrategy, Sink, SinkMaterializer, Strategy, WindowAssign,
+    ChangelogNormalize, Node, NodeId, PhysicalOp, Plan, RankRange, RankStrategy, Sink, SinkMaterializer, Strategy,
+    WindowAssign,
 };
 use joinlab_planner::sql::ast::OnConflict;
 pub use lookup_join::{LookupJoin, Question};
@@ -65,6 +64,7 @@ dyn_clone::clone_trait_object!(Operator);
 pub fn build(plan: &Plan, id: NodeId, shared: &mut Shared) -> Box<dyn Operator> {
     let node = &plan.nodes[id];
     let ttl = plan.config.state_ttl;
+    let first_place = || top_n::Places::new(RankRange::FIRST, plan, node);
     match &node.op {
         PhysicalOp::Sink(Sink { table: Some(table), .. }) => {
             Box::new(calc::NotNullEnforcer::new(&plan.tables[*table], node))
@@ -106,9 +106,9 @@ pub fn build(plan: &Plan, id: NodeId, shared: &mut Shared) -> Box<dyn Operator> 
             RankStrategy::Deduplicate { .. } | RankStrategy::Top1 => {
                 Box::new(deduplicate::KeepOne::new(rank, node, ttl))
             }
-            RankStrategy::Retract => Box::new(rank::RetractableTop1::new(rank, ttl)),
+            RankStrategy::Retract => Box::new(top_n::RetractableTopN::new(&rank.order, first_place(), ttl)),
             RankStrategy::Window { window, end, keep_last } => {
-                Box::new(window_rank::WindowRank::new(rank, window, end, keep_last))
+                Box::new(top_n::WindowRank::new(&rank.order, first_place(), window, end, keep_last))
             }
         },
         PhysicalOp::TopN(top_n) => top_n::build(top_n, plan, node),

@@ -100,6 +100,13 @@ pub fn queries() -> Vec<String> {
             queries.push(format!("SELECT o.id, {columns} FROM orders o JOIN {ranked} p ON o.k = p.k WHERE {places}"));
         }
     }
+    queries.push(
+        "SELECT o.id, p.id, p.n FROM orders o JOIN (
+            SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end, k ORDER BY v DESC, id) n
+            FROM TABLE(TUMBLE(TABLE payments, DESCRIPTOR(ts), INTERVAL '2' MINUTE))
+        ) p ON o.k = p.k WHERE n <= 2"
+            .into(),
+    );
     let (paid, shipped) = (within("p", "o", 0, 60), within("s", "o", 10, 90));
     queries.extend([LOOKUP, TEMPORAL].into_iter().flat_map(|query| [query.into(), query.replace("LEFT", "INNER")]));
     queries.extend([

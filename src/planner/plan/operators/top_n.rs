@@ -2,7 +2,7 @@
 
 use super::operator::*;
 use super::{PhysicalRel, SortColumn};
-use crate::plan::{ChangelogMode, Growth, Retention, State, StateContents, Table, Traits};
+use crate::plan::{ChangelogMode, Growth, Retention, State, StateContents, Table, Traits, Window};
 use crate::sql::Checked;
 
 /// Keeps the rows of each partition whose place is in the range. It appends that place if the query reads it.
@@ -32,6 +32,8 @@ pub enum TopNStrategy {
     UpdateFast { upsert_key: Vec<usize> },
     /// Over any other changes: it keeps every row.
     Retract,
+    /// Over inserts, within each window: it emits the best rows when the window closes. `end` is the `window_end` column.
+    Window { window: Window, end: usize },
 }
 
 impl RankRange {
@@ -43,6 +45,10 @@ impl RankRange {
 }
 
 impl TopN {
+    fn window(&self) -> Option<Window> {
+        if let TopNStrategy::Window { window, .. } = self.strategy { Some(window) } else { None }
+    }
+
     /// The input's upsert keys that survive the shuffle by partition.
     fn input_keys(&self, rel: &PhysicalRel, context: Context) -> Keys {
         let mut keys = rel.inputs[0].upsert_keys(context);
@@ -58,25 +64,36 @@ impl TopN {
 
 impl Operator for TopN {
     fn name(&self) -> &'static str {
-        "Rank"
+        if self.window().is_some() { "WindowRank" } else { "Rank" }
     }
 
-    fn window_edges(&self, _: &PhysicalRel) -> Option<WindowEdges> {
-        None
+    fn window_edges(&self, rel: &PhysicalRel) -> Option<WindowEdges> {
+        if self.window().is_some() { rel.inputs[0].window_edges() } else { None }
     }
 
     fn upsert_keys(&self, rel: &PhysicalRel, context: Context) -> Keys {
+        if self.window().is_some() {
+            return Vec::new();
+        }
         let mut keys = self.input_keys(rel, context);
         keys.extend(self.place_key(rel.inputs[0].columns.len(), rel.columns.len()));
         keys
     }
 
     fn column_use(&mut self) -> ColumnUse<'_> {
-        let order = self.order.iter_mut().map(|key| &mut key.column);
-        ColumnUse::Rank { reads: self.partition.iter_mut().chain(order).collect() }
+        let mut reads: Vec<_> = self.partition.iter_mut().collect();
+        reads.extend(self.order.iter_mut().map(|key| &mut key.column));
+        if let TopNStrategy::Window { end, .. } = &mut self.strategy {
+            reads.push(end);
+        }
+        ColumnUse::Rank { reads }
     }
 
     fn infer_changes(&mut self, rel: &PhysicalRel, context: Context) -> Checked<ChangelogMode> {
+        if self.window().is_some() {
+            rel.require_inserts()?;
+            return Ok(ChangelogMode::INSERT_ONLY);
+        }
         let input = &rel.inputs[0];
         if !input.mode.is_insert_only() {
             let only_improves = input.updates_only_improve(&self.order) && input.can_skip_update_before(context);
@@ -116,21 +133,26 @@ impl Operator for TopN {
         let state = State {
             contents: StateContents::RankedRows,
             keys: vec![self.partition.clone()],
-            retention: Retention::Ttl(node.config.state_ttl),
+            retention: self
+                .window()
+                .map_or(Retention::Ttl(node.config.state_ttl), |window| Retention::Timer(window.size)),
             growth: match self.strategy {
                 TopNStrategy::FirstN => Growth::WithKeys { rows_per_key: 1 },
-                TopNStrategy::AppendFast | TopNStrategy::UpdateFast { .. } => {
+                TopNStrategy::AppendFast | TopNStrategy::UpdateFast { .. } | TopNStrategy::Window { .. } => {
                     Growth::WithKeys { rows_per_key: self.range.end as u64 }
                 }
                 TopNStrategy::Retract => Growth::WithRows,
             },
-            emits_once: self.strategy == TopNStrategy::FirstN,
+            emits_once: matches!(self.strategy, TopNStrategy::FirstN | TopNStrategy::Window { .. }),
         };
-        let row_key = if self.range.start == self.range.end {
+        let mut row_key = if self.range.start == self.range.end {
             Some(self.partition.clone())
         } else {
             self.place_key(node.input().len(), node.columns.len())
         };
+        if let (Some(key), TopNStrategy::Window { end, .. }) = (&mut row_key, &self.strategy) {
+            key.push(*end);
+        }
         Traits { state: Some(state), origins: node.copied_columns(), row_key, filter: None, assigned_window: None }
     }
 
@@ -139,6 +161,7 @@ impl Operator for TopN {
             TopNStrategy::FirstN | TopNStrategy::AppendFast => "AppendFastStrategy",
             TopNStrategy::UpdateFast { .. } => "UpdateFastStrategy",
             TopNStrategy::Retract => "RetractStrategy",
+            TopNStrategy::Window { .. } => "",
         };
         let range = format!("rankStart={}, rankEnd={}", self.range.start, self.range.end);
         vec![("strategy", strategy.into()), ("rankRange", range), node.key_term(&self.partition)]

@@ -4,8 +4,10 @@ use crate::plan::bind::rank_needs_order;
 use crate::plan::logical::LogicalRank;
 use crate::plan::operators::{Context, PhysicalRel};
 use crate::plan::optimize::rank_needs_limit;
-use crate::plan::{Column, PhysicalOp, Rank, RankRange, RankStrategy, SortColumn, TimeAttribute, TopN, TopNStrategy};
-use crate::sql::{Checked, Diagnostic, Span};
+use crate::plan::{
+    Column, PhysicalOp, Rank, RankRange, RankStrategy, SortColumn, TimeAttribute, TopN, TopNStrategy, Window,
+};
+use crate::sql::{Checked, Span};
 
 pub fn choose(
     rank: LogicalRank,
@@ -19,39 +21,55 @@ pub fn choose(
     if order.is_empty() {
         return Err(rank_needs_order(span));
     }
-    if range != RankRange::FIRST {
-        if input.window_edges().is_some_and(|edges| edges.end_among(&partition).is_some()) {
-            return Err(Diagnostic::unsupported(span, "PARTITION BY window_start, window_end … <= N"));
-        }
-        let by_arrival = matches!(time_order(&order, &input), Some((TimeAttribute::Proctime, key)) if !key.descending);
-        let strategy = if by_arrival { TopNStrategy::FirstN } else { TopNStrategy::AppendFast };
-        return Ok(input.extended_by(PhysicalOp::TopN(TopN { partition, order, range, strategy }), &columns, span));
-    }
-    let strategy = if let Some(edges) = input.window_edges()
-        && let Some(end) = edges.end_among(&partition)
-    {
-        // The window keeps its rows apart, so its edges leave the key.
-        partition.retain(|column| edges.edge_of(*column).is_none());
-        let keep_last = matches!(time_order(&order, &input), Some((_, key)) if key.descending);
-        RankStrategy::Window { window: edges.window, end, keep_last }
+    let window = take_window(&mut partition, &input);
+    let time_order = time_order(&order, &input);
+    let op = if range == RankRange::FIRST {
+        let strategy = top_1_strategy(window, time_order, context);
+        PhysicalOp::Rank(Rank { partition, order, strategy })
     } else {
-        strategy_for_inserts(&order, &input, context)
+        let strategy = top_n_strategy(window, time_order);
+        PhysicalOp::TopN(TopN { partition, order, range, strategy })
     };
-    Ok(input.extended_by(PhysicalOp::Rank(Rank { partition, order, strategy }), &columns, span))
+    Ok(input.extended_by(op, &columns, span))
 }
 
-/// Changelog inference changes the strategy if the input turns out to update.
-fn strategy_for_inserts(order: &[SortColumn], input: &PhysicalRel, context: Context) -> RankStrategy {
-    let Some((clock, key)) = time_order(order, input) else { return RankStrategy::Top1 };
-    let rowtime = clock == TimeAttribute::Rowtime;
-    if rowtime && !key.descending && context.config.release().keep_first_waits_for_watermark {
-        return RankStrategy::FirstOnWatermark;
-    }
-    RankStrategy::Deduplicate { rowtime, keep_last: key.descending }
+/// The window and its `window_end` column, if the partition has both its edges. They then leave the partition.
+fn take_window(partition: &mut Vec<usize>, input: &PhysicalRel) -> Option<(Window, usize)> {
+    let edges = input.window_edges()?;
+    let end = edges.end_among(partition)?;
+    partition.retain(|column| edges.edge_of(*column).is_none());
+    Some((edges.window, end))
 }
 
-/// The clock and the sort column, if the order is by one time attribute alone.
-fn time_order(order: &[SortColumn], input: &PhysicalRel) -> Option<(TimeAttribute, SortColumn)> {
+/// An order by one time attribute alone.
+#[derive(Clone, Copy)]
+struct TimeOrder {
+    clock: TimeAttribute,
+    descending: bool,
+}
+
+fn time_order(order: &[SortColumn], input: &PhysicalRel) -> Option<TimeOrder> {
     let [key] = *order else { return None };
-    Some((input.columns[key.column].time?, key))
+    Some(TimeOrder { clock: input.columns[key.column].time?, descending: key.descending })
+}
+
+/// The strategy for inserts. Changelog inference changes it if the input turns out to update.
+fn top_1_strategy(window: Option<(Window, usize)>, time_order: Option<TimeOrder>, context: Context) -> RankStrategy {
+    let keep_last = time_order.is_some_and(|order| order.descending);
+    let waits = !keep_last && context.config.release().keep_first_waits_for_watermark;
+    match (window, time_order.map(|order| order.clock)) {
+        (Some((window, end)), _) => RankStrategy::Window { window, end, keep_last },
+        (None, None) => RankStrategy::Top1,
+        (None, Some(TimeAttribute::Rowtime)) if waits => RankStrategy::FirstOnWatermark,
+        (None, Some(clock)) => RankStrategy::Deduplicate { rowtime: clock == TimeAttribute::Rowtime, keep_last },
+    }
+}
+
+/// The same for any other range of places.
+fn top_n_strategy(window: Option<(Window, usize)>, time_order: Option<TimeOrder>) -> TopNStrategy {
+    match (window, time_order) {
+        (Some((window, end)), _) => TopNStrategy::Window { window, end },
+        (None, Some(TimeOrder { clock: TimeAttribute::Proctime, descending: false })) => TopNStrategy::FirstN,
+        (None, _) => TopNStrategy::AppendFast,
+    }
 }
