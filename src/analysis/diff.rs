@@ -7,7 +7,7 @@ use super::ledger::{Fates, Passage, Rating, RowIndex, Verdict, View, Visit};
 use super::story::{Case, name};
 use joinlab_core::{Map, Message, Row, Side, Value, msg};
 use joinlab_engine::{Engine, Removal, Until};
-use joinlab_planner::plan::{Node, NodeId, Plan, StateContents};
+use joinlab_planner::plan::{Node, Plan, StateContents};
 use joinlab_planner::scalar::Failure;
 use joinlab_views::{Fate, Outcome};
 
@@ -50,14 +50,15 @@ impl Diff {
         let database = whole.iter().flat_map(|table| engine.database(*table)).map(|row| (engine.now(), row));
         let streams = view.rows().iter().map(|input| (input.arrival, input.row.clone()));
         let expected = Batch::new(plan, database.chain(streams)).answer()?;
-        Ok(Self::between(plan, expected, view.result().map(|(_, output)| output.row.clone()).collect()))
+        let actual = view.result_of(plan.first_sink_id()).map(|(_, output)| output.row.clone());
+        Ok(Self::between(plan, expected, actual.collect()))
     }
 
     fn between(plan: &Plan, expected: Vec<Row>, actual: Vec<Row>) -> Self {
         let (missing, extra) = (without(&expected, &actual), without(&actual, &expected));
         let same = expected.len() - missing.len();
-        let columns = identifying_columns(plan, plan.nodes.len() - 1);
-        let identity = |row: &Row| match &columns {
+        let columns = &plan.first_sink().traits.row_key;
+        let identity = |row: &Row| match columns {
             Some(columns) => (row.key(columns), None),
             None => (Value::Null, row.origins().next()),
         };
@@ -92,11 +93,6 @@ fn without(rows: &[Row], others: &[Row]) -> Vec<Row> {
     };
     let unlike: Vec<_> = rows.iter().filter(|row| !take(row, true)).collect();
     unlike.into_iter().filter(|row| !take(row, false)).cloned().collect()
-}
-
-/// The columns by which two different rows are versions of one: a sink's key, or the groups of a final aggregate.
-pub(super) fn identifying_columns(plan: &Plan, id: NodeId) -> Option<Vec<usize>> {
-    plan.nodes[id].traits.row_key.clone()
 }
 
 impl Cause {

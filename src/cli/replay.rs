@@ -82,7 +82,7 @@ fn check(ours: &Recording, folder: &Path) -> Result {
 }
 
 fn describe_sink(plan: &Plan, header: &mut Header) {
-    let sink = plan.sink();
+    let sink = plan.first_sink();
     header.columns = sink.columns.iter().map(|column| format!("{} {}", column.name, column.ty)).collect();
     if let PhysicalOp::Sink(Sink { key, .. }) = &sink.op {
         header.key.clone_from(key);
@@ -117,7 +117,7 @@ fn observe(engine: &mut Engine, step: StepName, inputs: &Map<Option<RowId>, Row>
     let side = side.collect();
     engine.clear_reports();
     let out = engine.drain_output().map(|row| cells(&row.kind.to_string(), &row)).collect();
-    let watermark = match engine.watermark(engine.plan().nodes.len() - 1) {
+    let watermark = match engine.watermark(engine.plan().first_sink_id()) {
         watermark if watermark.is_unset() => None,
         watermark if watermark.is_end() => Some("max".into()),
         watermark => text::plain(&watermark.into()),

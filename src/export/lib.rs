@@ -50,7 +50,7 @@ impl Job {
         let mut files = vec![
             ("README.md".into(), instructions(&plan, api, root).iter().map(|text| say(text) + "\n\n").collect()),
             ("job.sql".into(), sql),
-            ("expected.jsonl".into(), result.lines(&plan.sink().columns, None)),
+            ("expected.jsonl".into(), result.lines(&plan.first_sink().columns, None)),
         ];
         for (id, table) in tables.into_iter().enumerate().filter(|(id, _)| plan.reads(*id)) {
             files.push((data::file_name(&plan, id), table.finish(script.versions[id].map(|rowtime| &rowtime.ty))));
@@ -94,7 +94,7 @@ fn record(mut run: Run, plan: &Plan) -> Result<(Vec<DataFile<'_>>, Folded), Mess
     if run.estimated_events() > MAX_EVENTS {
         return Err(msg!("export-too-large", events = run.estimated_events(), limit = MAX_EVENTS));
     }
-    let key = if let PhysicalOp::Sink(Sink { key, .. }) = &plan.sink().op { key.as_slice() } else { &[] };
+    let key = if let PhysicalOp::Sink(Sink { key, .. }) = &plan.first_sink().op { key.as_slice() } else { &[] };
     let mut tables: Vec<_> = plan.tables.iter().map(DataFile::new).collect();
     let mut result = Folded::default();
     let (mut bytes, mut over) = (0, false);
@@ -125,7 +125,7 @@ fn instructions(plan: &Plan, api: Api, root: &str) -> Vec<Message> {
         (api != Api::Sql).then(|| msg!("datastream-export")),
         reads(Feed::Database).then(|| msg!("export-readme-lookups")),
         reads(Feed::Upsert).then(|| msg!("export-readme-upserts")),
-        matches!(&plan.sink().op, PhysicalOp::Sink(Sink { key, .. }) if !key.is_empty())
+        matches!(&plan.first_sink().op, PhysicalOp::Sink(Sink { key, .. }) if !key.is_empty())
             .then(|| msg!("export-readme-sink-key")),
         (!functions.is_empty()).then(|| msg!("export-readme-functions", functions = functions.join(", "))),
     ];

@@ -108,7 +108,7 @@ impl<'a> Script<'a> {
 
     fn result_table(&self) -> String {
         let columns =
-            self.plan.sink().columns.iter().map(|column| format!("{} {}", quote_name(&column.name), column.ty));
+            self.plan.first_sink().columns.iter().map(|column| format!("{} {}", quote_name(&column.name), column.ty));
         self.create_table(RESULT_TABLE, &columns.collect::<Vec<_>>(), "out", "debezium-json")
     }
 
@@ -120,7 +120,7 @@ impl<'a> Script<'a> {
     }
 
     fn insert(&self) -> Option<String> {
-        let sink = self.plan.sink();
+        let sink = self.plan.first_sink();
         let (listed, query) = self.plan.statements.iter().find_map(|statement| match &statement.kind {
             StatementKind::Insert(insert) => Some((insert.columns.as_slice(), &insert.query)),
             StatementKind::Query(query) => Some((&[][..], query)),

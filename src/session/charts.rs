@@ -95,9 +95,9 @@ impl Series<'_> {
 
     fn output(&self) -> Vec<Line> {
         let Some((node, _)) = self.plan.joins().last() else {
-            return vec![self.counter(msg!("chart-rows"), self.plan.nodes.len() - 1, |it| it.rows_in.total())];
+            return vec![self.counter(msg!("chart-rows"), self.plan.first_sink_id(), |it| it.rows_in.total())];
         };
-        let last = self.plan.sink().inputs[0];
+        let last = self.plan.first_sink().inputs[0];
         vec![
             self.counter(msg!("chart-matched"), node, |it| it.matched),
             self.counter(msg!("chart-padded"), node, |it| it.padded),

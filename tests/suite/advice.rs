@@ -129,7 +129,7 @@ fn updates_into_an_append_sink_are_refused_with_a_fix() {
          INSERT INTO out_ SELECT a.k, b.v FROM a LEFT JOIN b ON a.k = b.k"
     );
     let fix = compile(&sql, &Options::default()).unwrap_err().fix.unwrap();
-    assert!(plan(&apply(&sql, &fix.edits)).sink().mode.delete);
+    assert!(plan(&apply(&sql, &fix.edits)).first_sink().mode.delete);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod compare;
 mod engine;
 mod export;
 mod fixes;
+mod graph;
 mod identity;
 mod import;
 mod inference;

@@ -102,7 +102,7 @@ fn a_join_stores_only_what_is_read_after_it() {
 fn a_self_join_reads_its_table_once() {
     let plan = plan("SELECT a.id, b.id FROM o a JOIN o b ON a.u = b.u");
     assert_eq!(plan.nodes.iter().filter(|node| matches!(node.op, PhysicalOp::Source(_))).count(), 1);
-    assert_eq!(plan.sink().columns.iter().map(|column| &column.name).collect::<Vec<_>>(), ["id", "id0"]);
+    assert_eq!(plan.first_sink().columns.iter().map(|column| &column.name).collect::<Vec<_>>(), ["id", "id0"]);
 }
 
 #[test]

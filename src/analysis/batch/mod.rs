@@ -42,9 +42,13 @@ impl<'a> Batch<'a> {
         batch
     }
 
-    /// The rows that the sink would hold.
+    /// The rows that the first sink would hold.
     pub fn answer(&self) -> Rows {
-        self.rows(self.plan.nodes.len() - 1)
+        self.answer_at(self.plan.first_sink_id())
+    }
+
+    pub fn answer_at(&self, sink: NodeId) -> Rows {
+        self.rows(sink)
     }
 
     /// The pairs that the join would make if it had no time bounds or windows.

@@ -115,7 +115,7 @@ impl Contender {
             if step.event.is_none() && step.moment != Moment::END {
                 let plan = step.engine.plan();
                 let job = (0..plan.nodes.len()).map(|node| step.engine.counters(node)).sum();
-                let Counters { rows_out, retractions, .. } = step.engine.counters(plan.sink().inputs[0]);
+                let Counters { rows_out, retractions, .. } = step.engine.counters(plan.first_sink().inputs[0]);
                 let lag = step.engine.status().map_or(0, |status| status.lag());
                 self.series.push(Point { moment: step.moment, job, rows_out, retractions, lag });
             }

@@ -1,7 +1,6 @@
 //! The rows on which the variants' final results differ.
 
 use super::Contender;
-use crate::diff::identifying_columns;
 use crate::{main_join, name};
 use joinlab_core::{Map, Message, Moment, OrderedMap, Row, RowId, Value};
 use joinlab_views::Fate;
@@ -40,7 +39,8 @@ struct Group {
 impl Differences {
     /// Lists at most `most` subjects.
     pub fn among(contenders: &[&Contender], most: usize) -> Self {
-        let names = |it: &Contender| it.plan().sink().columns.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
+        let names =
+            |it: &Contender| it.plan().first_sink().columns.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
         let mut common = names(contenders[0]);
         common.retain(|name| contenders.iter().all(|contender| names(contender).contains(name)));
         let mut groups: Vec<_> = group(contenders, &common).into_values().collect();
@@ -70,16 +70,16 @@ impl Differences {
 
 fn group(contenders: &[&Contender], common: &[String]) -> OrderedMap<(Value, Option<RowId>), Group> {
     let places = |it: &Contender| -> Vec<usize> {
-        common.iter().filter_map(|name| it.plan().sink().columns.iter().position(|it| it.name == *name)).collect()
+        common.iter().filter_map(|name| it.plan().first_sink().columns.iter().position(|it| it.name == *name)).collect()
     };
     let first = contenders[0].plan();
-    let key = identifying_columns(first, first.nodes.len() - 1).map(|key| {
+    let key = first.first_sink().traits.row_key.clone().map(|key| {
         (0..).zip(places(contenders[0])).filter(|(_, place)| key.contains(place)).map(|it| it.0).collect::<Vec<_>>()
     });
     let mut groups = OrderedMap::<_, Group>::default();
     for (variant, contender) in contenders.iter().enumerate() {
         let places = places(contender);
-        for (_, output) in contender.ledger().at(Moment::END).result() {
+        for (_, output) in contender.ledger().at(Moment::END).result_of(contender.plan().first_sink_id()) {
             let origin = output.row.origins().next();
             let row = Row::derive(Default::default(), places.iter().map(|it| output.row[*it].clone()), [None; 2]);
             let identity = key.as_ref().map_or((Value::Null, origin), |key| (row.key(key), None));

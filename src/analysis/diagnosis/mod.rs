@@ -8,7 +8,7 @@ pub use spell::{Shares, Spell};
 
 use joinlab_core::{Arg, Message, Moment, ProcTime, msg};
 use joinlab_engine::Engine;
-use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Sink, Source};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source};
 use joinlab_scenario::run::{Player, Run, Sample};
 use joinlab_scenario::workload::Workload;
 
@@ -63,8 +63,7 @@ fn restarts(engine: &Engine, samples: &[Sample], looks_back: bool) -> Option<Dia
         let (count, time, cause) = (status.restarts, last.at.second(), last.cause.clone());
         let text =
             msg!("diagnosis-restarted", count = count, time = time, cause = cause, lag = lag, rows = status.repeated);
-        let absorbed = status.repeated > 0
-            && matches!(&engine.plan().sink().op, PhysicalOp::Sink(Sink { key, .. }) if !key.is_empty());
+        let absorbed = status.repeated > 0 && engine.plan().sinks().all(|(_, sink)| !sink.key.is_empty());
         return Some(Diagnosis::new("restart", if absorbed { msg!("diagnosis-absorbed", text = text) } else { text }));
     }
     status.down.then(|| Diagnosis::new("restart", last.sentence()))

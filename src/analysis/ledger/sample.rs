@@ -84,7 +84,7 @@ impl Sampler {
             traced.or_else(|| (!stored.is_empty()).then(|| Expr::column(column, stored)))
         };
         let by_key = traces.first().filter(|trace| joins[0].1.lookup().is_none() && !trace.sources.is_empty());
-        let subjects = subject_tables(plan, focus.unwrap_or(plan.nodes.len() - 1));
+        let subjects = subject_tables(plan, focus.unwrap_or(plan.first_sink_id()));
         let pick = |table: TableId| match by_key {
             Some(trace) => trace.source(table).map(|_| Pick::ByKey),
             None => subjects.contains(&table).then_some(Pick::ById),
@@ -141,7 +141,7 @@ impl Sampler {
             })
         };
         self.sample.is_all()
-            || scanned_tables(plan, plan.nodes.len() - 1).iter().all(whole) && plan.nodes.iter().enumerate().all(apart)
+            || scanned_tables(plan, plan.first_sink_id()).iter().all(whole) && plan.nodes.iter().enumerate().all(apart)
     }
 }
 

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::Trial;
 use crate::{Breakdown, advice, main_join};
 use joinlab_core::{Arg, Message, Moment, msg};
-use joinlab_planner::plan::{PhysicalOp, Sink};
 use joinlab_scenario::run::{ClusterTotals, Totals};
 use joinlab_views::tuning::Metric;
 use joinlab_views::{Fate, Outcome};
@@ -124,7 +123,7 @@ impl Figure {
                 figure(msg!("cluster-parallelism"), Arg::Number, |it| Some(it.run().plan().config.parallelism as f64))
             }
             "sinks" => figure(msg!("lesson-sinks"), Arg::Number, |it| {
-                Some(matches!(it.run().plan().sink().op, PhysicalOp::Sink(Sink { table: Some(_), .. })).into())
+                Some(it.run().plan().sinks().any(|(_, sink)| sink.table.is_some()).into())
             }),
             "rejected" => {
                 let read = Box::new(|trial: Option<&Trial>| Some(trial.is_none().into()));

@@ -50,7 +50,7 @@ impl Trial {
     }
 
     pub fn columns(&self) -> Vec<String> {
-        self.run().plan().sink().columns.iter().map(|column| column.name.clone()).collect()
+        self.run().plan().first_sink().columns.iter().map(|column| column.name.clone()).collect()
     }
 
     /// The table that the output folds into, in these columns.
@@ -61,7 +61,7 @@ impl Trial {
         };
         let places = columns.iter().map(place).collect::<Result<Vec<_>, _>>()?;
         let mut rows = Rows::default();
-        for (_, output) in self.ledger().at(Moment::END).result() {
+        for (_, output) in self.ledger().at(Moment::END).result_of(self.run().plan().first_sink_id()) {
             *rows.entry(places.iter().map(|place| text::plain(&output.row[*place])).collect()).or_default() += 1;
         }
         Ok(rows)

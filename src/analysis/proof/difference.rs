@@ -6,7 +6,6 @@
 use std::rc::Rc;
 
 use super::result::Finished;
-use crate::diff::identifying_columns;
 use joinlab_core::{Map, OrderedMap, Row, RowId, Set, Value};
 use joinlab_planner::plan::Feed;
 use joinlab_views::proof::{Figures, RowChanges};
@@ -32,7 +31,7 @@ struct Surplus<'a> {
 
 impl Difference {
     pub fn new(before: Rc<Finished>, after: Finished) -> Self {
-        let (old, new) = (&before.plan.sink().columns, &after.plan.sink().columns);
+        let (old, new) = (&before.plan.first_sink().columns, &after.plan.first_sink().columns);
         let columns = if old.len() == new.len() {
             [(0..old.len()).collect(), (0..new.len()).collect()]
         } else {
@@ -154,7 +153,7 @@ impl Difference {
     /// The key of the sink, or of the aggregate or rank before it, among the compared columns.
     fn key(&self) -> Option<Vec<usize>> {
         let plan = &self.runs[BEFORE].plan;
-        let key = identifying_columns(plan, plan.nodes.len() - 1)?;
+        let key = plan.first_sink().traits.row_key.clone()?;
         Some((0..self.columns[BEFORE].len()).filter(|at| key.contains(&self.columns[BEFORE][*at])).collect())
     }
 

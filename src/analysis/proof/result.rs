@@ -60,7 +60,7 @@ impl Running {
 
 impl SinkTable {
     fn new(plan: &Plan) -> Self {
-        let sink = plan.sink();
+        let sink = plan.first_sink();
         match sink.sink() {
             Some(table) if !table.key.is_empty() => Self::Upserted(table.key.clone(), OrderedMap::default()),
             _ if plan.nodes[sink.inputs[0]].mode.is_insert_only() => Self::Appended(Vec::new()),

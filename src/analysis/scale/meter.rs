@@ -193,13 +193,13 @@ impl Meter {
             OperatorLoad { node, label, rows, bytes, output_rate: output_rate(node), subtasks, hot_keys }
         };
         let ([state_rows, state_bytes], lookups) = (self.state(&stateful, &weights), self.lookups(plan));
-        let sink = plan.nodes.len() - 1;
+        let written = |sink: NodeId| self.rate(sink, |it| it.rows_in[Side::Left]) * weights[0][sink].emitted;
         let mut projection = Projection {
             one_in: self.sample.one_in,
             live_rows: self.live_rows(&stateful)[0],
             state_rows,
             state_bytes,
-            output_rate: self.rate(sink, |it| it.rows_in[Side::Left]) * weights[0][sink].emitted,
+            output_rate: plan.sinks().map(|(sink, _)| written(sink)).sum(),
             query_rate: lookups.iter().fold(0.0, |sum, lookup| sum + lookup.queries),
             operators: stateful.iter().map(operator).collect(),
             lookups,

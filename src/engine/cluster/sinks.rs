@@ -27,7 +27,8 @@ struct Sink {
 impl Sinks {
     pub fn new(layout: &Layout) -> Self {
         let sink = |node: &NodeId| {
-            (*node, Sink { is_transactional: layout.runtime.transactional, uncommitted: VecDeque::new(), delivered: 0 })
+            let is_transactional = layout.runtime.transactional_sinks.contains(node);
+            (*node, Sink { is_transactional, uncommitted: VecDeque::new(), delivered: 0 })
         };
         Self { sinks: layout.sinks.iter().map(sink).collect(), output: Output::default() }
     }

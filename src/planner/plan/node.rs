@@ -53,8 +53,14 @@ impl Plan {
         self.nodes.iter().enumerate().filter_map(|(id, node)| Some((id, node.sink()?)))
     }
 
-    pub fn sink(&self) -> &Node {
-        self.nodes.last().expect("a plan ends in its sink")
+    /// The sink that is meant wherever only one result is shown or compared.
+    pub fn first_sink_id(&self) -> NodeId {
+        let (id, _) = self.sinks().next().expect("a plan has a sink");
+        id
+    }
+
+    pub fn first_sink(&self) -> &Node {
+        &self.nodes[self.first_sink_id()]
     }
 
     /// The nodes that read this one, each with the position of that input.

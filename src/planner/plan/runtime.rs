@@ -37,8 +37,8 @@ pub struct Runtime {
     pub checkpointing: Option<Checkpointing>,
     /// `None` if a failure ends the job.
     pub restarts: Option<Restarts>,
-    /// Whether the sink shows its rows only when a checkpoint completes.
-    pub transactional: bool,
+    /// The sinks that show their rows only when a checkpoint completes.
+    pub transactional_sinks: Vec<NodeId>,
     pub lookups: BTreeMap<NodeId, LookupMode>,
 }
 
@@ -142,7 +142,8 @@ impl Runtime {
         let backend = backend(set)?;
         let checkpointing = checkpointing(set, backend)?;
         let lookups = plan.joins().filter_map(|(node, join)| Some((node, join, join.lookup()?)));
-        let sink = plan.sink_table().map(|table| Properties(&plan.tables[table].options));
+        let is_transactional = |table: TableId| connector::is_transactional(Properties(&plan.tables[table].options));
+        let transactional_sinks = plan.sinks().filter(|(_, sink)| sink.table.is_some_and(is_transactional));
         Ok(Self {
             backend,
             mini_batch: mini_batch(set)?,
@@ -150,7 +151,7 @@ impl Runtime {
             sources: plan.tables.iter().map(|table| source(Properties(&table.options))).collect::<Checked<_>>()?,
             checkpointing,
             restarts: restarts(set, checkpointing.is_some())?,
-            transactional: sink.is_some_and(connector::is_transactional),
+            transactional_sinks: transactional_sinks.map(|(id, _)| id).collect(),
             lookups: lookups
                 .map(|(node, join, it)| Ok((node, lookup(plan, node, join, it)?)))
                 .collect::<Checked<_>>()?,
@@ -177,10 +178,6 @@ impl Plan {
             .map(|hint| &hint.options[..])
             .find(|it| names(it))
             .unwrap_or_default()
-    }
-
-    pub fn sink_table(&self) -> Option<TableId> {
-        self.sink().sink()?.table
     }
 }
 

@@ -4,6 +4,7 @@ use super::Panel;
 use joinlab_core::{Duration, HOUR, SECOND, msg};
 use joinlab_engine::cluster::Cluster;
 use joinlab_planner::edit::settings::options;
+use joinlab_planner::plan::Sink;
 use joinlab_planner::plan::runtime::{
     Backend, CHECKPOINT_INTERVAL, CHECKPOINT_TIMEOUT, GUARANTEE, INCREMENTAL, UNALIGNED,
 };
@@ -60,12 +61,12 @@ impl Panel<'_> {
 
     /// Only Kafka's sinks have the option.
     fn guarantee(&mut self) {
-        let Some(sink) = self.plan.sink_table() else { return };
+        let Some((node, &Sink { table: Some(sink), .. })) = self.plan.sinks().next() else { return };
         let own = &self.plan.tables[sink].options;
         if options::find(own, "connector").is_none_or(|connector| !connector.value.ends_with("kafka")) {
             return;
         }
-        let mut exact = self.runtime.transactional;
+        let mut exact = self.runtime.transactional_sinks.contains(&node);
         let choices = vec![msg!("cluster-at-least-once"), msg!("cluster-exactly-once")];
         if self.walk.choice("sql.guarantee", &mut exact, choices, msg!("cluster-guarantee")) {
             self.set_option(sink, GUARANTEE, Some(if exact { "exactly-once" } else { "at-least-once" }.into()));

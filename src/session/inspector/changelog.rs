@@ -13,7 +13,7 @@ const LIVE_DIFF_ROWS: usize = 5000;
 #[inline(never)]
 pub fn changelog(inquiry: Inquiry) -> Answer {
     let (view, plan) = (inquiry.view, inquiry.view.ledger.plan());
-    let columns = &plan.sink().columns;
+    let columns = &plan.first_sink().columns;
     let at = |place: u32, line: Line| Line { target: Target { output: Some(place), ..line.target }, ..line };
     let log = Outline {
         place: 0,
@@ -77,7 +77,8 @@ pub fn diff(inquiry: Inquiry, memo: &mut Memo<Moment, Result<Diff, Failure>>) ->
         true => Err(msg!("inspector-pause-to-compare")),
         false => memo.get(view.moment, || Diff::of(view, engine)).as_ref().map_err(|failure| (**failure).clone()),
     };
-    let mut columns = headings([msg!("inspector-difference"), msg!("inspector-cause")], plan, &plan.sink().columns);
+    let mut columns =
+        headings([msg!("inspector-difference"), msg!("inspector-cause")], plan, &plan.first_sink().columns);
     // On the page the explanation would be cut off, so it goes under the list, for the selected line.
     columns.extend(inquiry.query.export.map(|_| heading(msg!("inspector-explanation"))));
     let empty = diff.clone().err().unwrap_or(msg!("inspector-no-differences"));

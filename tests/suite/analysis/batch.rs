@@ -101,3 +101,16 @@ fn every_row_that_lateness_costs_a_join_of_two_streams_has_a_join_s_verdict_as_i
         );
     }
 }
+
+#[test]
+fn with_several_sinks_the_ledger_keeps_each_result_and_the_diff_takes_the_first() {
+    let lines = input(0, 3, false);
+    let lab = Lab::run(&format!("{REGULAR}; SELECT k, COUNT(*) FROM payments GROUP BY k"), &lines);
+    assert_eq!(lab.plan.sinks().count(), 2);
+    for (sink, _) in lab.plan.sinks() {
+        let result = sorted(lab.view().result_of(sink).map(|(_, output)| output.row.clone()));
+        assert!(!result.is_empty());
+        assert_eq!(result, sorted(lab.batch().answer_at(sink).unwrap()));
+    }
+    assert!(Diff::of(lab.view(), &lab.engine).unwrap().differences.is_empty());
+}

@@ -25,8 +25,8 @@ fn fold(lab: &Lab) -> BTreeMap<String, i64> {
 fn job(query: &str, random: &mut Random) -> (String, bool) {
     let (sets, query) = query.rsplit_once(';').unwrap_or(("", query));
     let bare = compile(&script(&format!("{sets};{query}")));
-    let columns = bare.sink().columns.iter().enumerate().map(|(at, column)| format!("c{at} {}", column.ty));
-    let keyed = bare.sink().mode.is_insert_only() && random.below(2) == 0;
+    let columns = bare.first_sink().columns.iter().enumerate().map(|(at, column)| format!("c{at} {}", column.ty));
+    let keyed = bare.first_sink().mode.is_insert_only() && random.below(2) == 0;
     let guarantee = if keyed { "at-least-once" } else { "exactly-once" };
     let sql = format!(
         "{sets}; SET 'parallelism.default' = '{}'; SET 'execution.checkpointing.interval' = '{} s';

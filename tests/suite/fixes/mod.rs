@@ -85,7 +85,7 @@ impl Job {
     }
 
     fn run(&self) -> Outcome {
-        let key = self.plan.sink().sink().unwrap().key.clone();
+        let key = self.plan.first_sink().sink().unwrap().key.clone();
         let mut table = BTreeMap::<String, Vec<Vec<RowId>>>::new();
         let mut write = |row: &Row| {
             let name = if key.is_empty() { format!("{:?}", &row[..]) } else { format!("{:?}", row.key(&key)) };

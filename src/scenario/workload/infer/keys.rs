@@ -138,7 +138,7 @@ impl<'a> Keys<'a> {
 
     /// A dimension is a table that a stream refers to, unless by the stream's own id.
     fn find_dimensions(&mut self) {
-        let first = self.plan.leftmost_table(self.plan.nodes.len() - 1);
+        let first = self.plan.leftmost_table(self.plan.first_sink_id());
         for pair in self.pairs.clone() {
             for side in Side::BOTH {
                 let (own, other) = (pair.leaves[side], pair.leaves[side.other()]);
