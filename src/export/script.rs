@@ -7,7 +7,6 @@ use joinlab_core::{DataType, TableId};
 use joinlab_planner::plan::option_keys::KeyScope;
 use joinlab_planner::plan::{Column, Feed, Options, PhysicalOp, Plan, Sink, Table, TimeAttribute};
 use joinlab_planner::sql::ast::{ExprKind, Query, Statement, StatementKind, TableKind, TableRef};
-use joinlab_planner::sql::catalog::declaration_of;
 use joinlab_planner::sql::{Checked, Edit, Span, quote_name, quote_text};
 use joinlab_planner::{plan, sql};
 use joinlab_scenario::secrets::MASK;
@@ -63,7 +62,7 @@ impl<'a> Script<'a> {
         let mut statements = vec![settings.join(";\n")];
         statements.extend((0..self.plan.tables.len()).filter(|id| self.plan.reads(*id)).map(|id| self.source(id)));
         statements.push(self.result_table());
-        statements.extend(self.plan.statements.iter().filter_map(|statement| match &statement.kind {
+        statements.extend(self.plan.source_map.statements().iter().filter_map(|statement| match &statement.kind {
             StatementKind::CreateFunction(_) => Some(without_jars(statement.span.text(self.sql)).to_owned()),
             StatementKind::CreateView { columns, query, .. } if self.has_all_tables(query) => {
                 let columns: Vec<_> = columns.iter().map(|column| quote_name(&column.text)).collect();
@@ -121,7 +120,7 @@ impl<'a> Script<'a> {
 
     fn insert(&self) -> Option<String> {
         let sink = self.plan.first_sink();
-        let (listed, query) = self.plan.statements.iter().find_map(|statement| match &statement.kind {
+        let (listed, query) = self.plan.source_map.statements().iter().find_map(|statement| match &statement.kind {
             StatementKind::Insert(insert) => Some((insert.columns.as_slice(), &insert.query)),
             StatementKind::Query(query) => Some((&[][..], query)),
             _ => None,
@@ -148,7 +147,7 @@ impl<'a> Script<'a> {
     fn has_all_tables(&self, query: &Query) -> bool {
         table_refs(query).all(|table| {
             let TableKind::Named(path, _) = &table.kind else { return true };
-            match declaration_of(&self.plan.statements, path).map(|statement| &statement.kind) {
+            match self.plan.source_map.declaration_of(path).map(|statement| &statement.kind) {
                 Some(StatementKind::CreateView { query, .. }) => self.has_all_tables(query),
                 _ => self.plan.table_at(path).is_none_or(|table| self.plan.reads(table)),
             }
@@ -182,7 +181,7 @@ impl<'a> Script<'a> {
             _ => Some(time.span.text(self.sql).to_owned()),
         });
         let as_of = time.map(|time| format!(" FOR SYSTEM_TIME AS OF {time}")).unwrap_or_default();
-        let declaration = declaration_of(&self.plan.statements, path);
+        let declaration = self.plan.source_map.declaration_of(path);
         let name = declaration.and_then(|statement| self.name_of(statement.span)).unwrap_or(&last.text);
         // The query's columns and hints still call a renamed table by its old name.
         let needs_alias = name != last.text && table.alias.is_none() && !is_window_input;
@@ -195,16 +194,16 @@ impl<'a> Script<'a> {
 /// one of another database, or by a `WITH` clause, which would hide it.
 fn unique_names(plan: &Plan) -> Vec<(Span, String)> {
     let mut taken = vec![RESULT_TABLE.to_owned()];
-    for table in plan.statements.iter().filter_map(Statement::query).flat_map(table_refs) {
+    for table in plan.source_map.statements().iter().filter_map(Statement::query).flat_map(table_refs) {
         if let TableKind::Named(path, _) = &table.kind
-            && declaration_of(&plan.statements, path).is_none()
+            && plan.source_map.declaration_of(path).is_none()
         {
             taken.push(path[0].text.clone());
         }
     }
     let is_read = |span| (0..plan.tables.len()).any(|id| plan.tables[id].span == span && plan.reads(id));
     let mut names = Vec::new();
-    for statement in &plan.statements {
+    for statement in plan.source_map.statements() {
         let path = match &statement.kind {
             StatementKind::CreateTable(table) if is_read(statement.span) => &table.name,
             StatementKind::CreateView { name, .. } => name,

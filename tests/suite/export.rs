@@ -50,7 +50,7 @@ fn names_that_look_like_sql_or_paths_stay_names() {
         |plan: &Plan| plan.tables[0].stored.iter().map(|it| (it.name.clone(), it.ty.clone())).collect::<Vec<_>>();
     assert_eq!((&after.tables[0].name, columns(&after)), (&before.tables[0].name, columns(&before)));
     // Two settings and the result table are the export's own.
-    assert_eq!(after.statements.len(), before.statements.len() + 3);
+    assert_eq!(after.source_map.statements().len(), before.source_map.statements().len() + 3);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use joinlab_planner::edit::settings;
 use joinlab_planner::edit::settings::{Kind, Owner};
 use joinlab_planner::plan::{Interval, Join, JoinType, NearMiss, NearMissCause, NodeId, Plan, Strategy};
 use joinlab_planner::sql::ast::{Expr, ExprKind, JoinConstraint};
-use joinlab_planner::sql::{Edit, Span, quote_name, token_before, walk};
+use joinlab_planner::sql::{Edit, Span, quote_name, token_before};
 use joinlab_scenario::workload::Workload;
 
 pub fn advise(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
@@ -36,7 +36,7 @@ pub fn advise(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
 
 fn near_miss(plan: &Plan, sql: &str, workload: &Workload, node: NodeId, join: &Join, miss: &NearMiss) -> Advice {
     let advice = Advice::warning("regular-join", miss.span, msg!("advice-regular-join", reason = join.reason.clone()));
-    let exprs = walk::select_around(&plan.statements, miss.span).map_or(Vec::new(), |select| select.exprs());
+    let exprs = plan.source_map.select_around(miss.span).map_or(Vec::new(), |select| select.exprs());
     let written: Vec<_> = exprs.into_iter().filter(|expr| miss.span.contains(expr.span)).collect();
     let and = |condition: String| Edit::insert(miss.span.end, format!(" AND {condition}"));
     match miss.cause {
@@ -108,7 +108,7 @@ fn narrowed(plan: &Plan, sql: &str, join: &Join, filter: Span) -> Advice {
 
 /// Moves one of the conditions that `WHERE` joins with `AND` to the end of the join's `ON`.
 fn move_to_on(plan: &Plan, sql: &str, join: &Join, filter: Span) -> Option<Vec<Edit>> {
-    let (select, written) = walk::join_at(&plan.statements, join.written.keyword)?;
+    let (select, written) = plan.source_map.join_at(join.written.keyword)?;
     let (JoinConstraint::On(on), Some(whole)) = (&written.constraint, &select.filter) else { return None };
     let conditions = whole.args_of("AND").unwrap_or(std::slice::from_ref(whole));
     let index = conditions.iter().position(|condition| condition.span.contains(filter))?;

@@ -4,8 +4,8 @@ use super::{Advice, scanned};
 use joinlab_core::{Side, msg};
 use joinlab_planner::edit::parts::{end_before_alias, proctime};
 use joinlab_planner::plan::{Feed, Join, Plan, Strategy};
+use joinlab_planner::sql::Edit;
 use joinlab_planner::sql::ast::{Select, TableKind, TableRef};
-use joinlab_planner::sql::{Edit, walk};
 
 pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
     let scans: Vec<_> =
@@ -17,7 +17,7 @@ pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
             join.written.keyword,
             msg!("advice-missing-system-time", table = table),
         );
-        let select = walk::select_around(&plan.statements, join.written.keyword).filter(|_| *side == Side::Right);
+        let select = plan.source_map.select_around(join.written.keyword).filter(|_| *side == Side::Right);
         let edits = select.and_then(|select| as_lookups(plan, sql, select, &scans));
         advice.fixed_by(msg!("advice-fix-system-time"), edits.unwrap_or_default())
     };

@@ -100,7 +100,7 @@ fn table_option(sql: &str, table: &Table, option: &Property) -> Option<Advice> {
 
 fn undeclared_function(plan: &Plan, sql: &str, name: &str, call: Span) -> Option<Advice> {
     let declares = |kind: &StatementKind| matches!(kind, StatementKind::CreateFunction(path) if path[path.len() - 1].text.to_uppercase() == name);
-    if plan.statements.iter().any(|statement| declares(&statement.kind)) {
+    if plan.source_map.statements().iter().any(|statement| declares(&statement.kind)) {
         return None;
     }
     let advice = Advice::note("unknown-function", call, msg!("advice-unknown-function", name = name));

@@ -7,7 +7,7 @@ use joinlab_planner::edit::settings::options;
 use joinlab_planner::edit::ttl::{JOB_TTL, TtlState};
 use joinlab_planner::plan::{Plan, State, Strategy};
 use joinlab_planner::sql::ast::{Hint, Select};
-use joinlab_planner::sql::{Edit, Span, token_before, walk};
+use joinlab_planner::sql::{Edit, Span, token_before};
 use joinlab_scenario::workload::Workload;
 
 pub fn advise(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
@@ -17,7 +17,7 @@ pub fn advise(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
     if dimensions.states.is_empty() {
         advice.extend(idle_ttl(plan, sql));
     }
-    advice.extend(walk::selects(&plan.statements).into_iter().flat_map(|select| idle_hints(plan, sql, select)));
+    advice.extend(plan.source_map.selects().into_iter().flat_map(|select| idle_hints(plan, sql, select)));
     advice
 }
 

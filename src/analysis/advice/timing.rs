@@ -14,7 +14,7 @@ pub fn advise(plan: &Plan, _sql: &str) -> Vec<Advice> {
     let is = |value: &'static str| move |option: &&Property| option.value.eq_ignore_ascii_case(value);
     let set = &plan.config.properties;
     let scanned = plan.tables.iter().enumerate().filter(|(id, _)| plan.source_of(*id).is_some());
-    let lookups = || plan.joins().filter_map(|(_, join)| Some((plan.lookup_hint(join), join.lookup()?)));
+    let lookups = || plan.joins().filter_map(|(_, join)| join.lookup().map(|lookup| (&lookup.hint, lookup)));
     let timed =
         (find(set, MINI_BATCH).filter(is("true")).into_iter())
             .chain(set.iter().find(|option| {

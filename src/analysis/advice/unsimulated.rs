@@ -5,13 +5,12 @@ use joinlab_core::msg;
 use joinlab_planner::plan::Plan;
 use joinlab_planner::plan::option_keys::NOT_SIMULATED;
 use joinlab_planner::sql::ast::TableKind;
-use joinlab_planner::sql::walk;
 
 const OFF: [&str; 4] = ["false", "none", "disabled", "streaming"];
 const HINTS: [&str; 2] = ["MULTI_JOIN", "EARLY_FIRE"];
 
 pub fn advise(plan: &Plan, _sql: &str) -> Vec<Advice> {
-    let selects = walk::selects(&plan.statements);
+    let selects = plan.source_map.selects();
     let tables = selects.iter().flat_map(|select| select.from.parts());
     let table_hints =
         tables.flat_map(|table| if let TableKind::Named(_, hints) = &table.kind { &hints[..] } else { &[] });

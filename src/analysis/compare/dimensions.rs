@@ -5,7 +5,7 @@ use joinlab_core::{Message, Side, msg};
 use joinlab_planner::edit::parts::{proctime, watermark_on};
 use joinlab_planner::plan::{Feed, Table};
 use joinlab_planner::sql::ast::ColumnKind;
-use joinlab_planner::sql::{Edit, Span, quote_name, quote_text, token_before, walk};
+use joinlab_planner::sql::{Edit, Span, quote_name, quote_text, token_before};
 use joinlab_views::Rewrite;
 
 /// The column that a dimension gets if a temporal join finds it without a watermark.
@@ -43,7 +43,7 @@ pub fn edits(site: &Site, wanted: Rewrite) -> Result<Vec<Edit>, Message> {
 
 /// Flink takes a table with a watermark for a versioned one, and cannot look rows up in it.
 fn remove_watermark(site: &Site, table: &Table) -> Option<Edit> {
-    let declarations = walk::declarations(&site.plan.statements, table.span);
+    let declarations = site.plan.source_map.declarations(table.span);
     let watermark = declarations.into_iter().find_map(|table| table.watermark.as_ref())?;
     // Back over `FOR` and `WATERMARK` to the comma.
     let comma = (0..3).try_fold(watermark.column.span, |at, _| token_before(site.sql, at.start))?;
@@ -52,7 +52,7 @@ fn remove_watermark(site: &Site, table: &Table) -> Option<Edit> {
 
 /// Turns a database table into a topic of its changes, or the reverse. The addresses are for the user to replace.
 fn other_connector(site: &Site, table: &Table) -> Vec<Edit> {
-    let Some(declared) = walk::declarations(&site.plan.statements, table.span).first().copied() else { return vec![] };
+    let Some(declared) = site.plan.source_map.declarations(table.span).first().copied() else { return vec![] };
     let (Some(first), Some(last)) = (declared.options.first(), declared.options.last()) else { return vec![] };
     let options: &[(&str, &str)] = match table.feed {
         Feed::Database => &[

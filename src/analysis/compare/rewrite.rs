@@ -8,7 +8,7 @@ use joinlab_planner::edit::parts::{add_to_table, end_before_alias, watermark_on}
 use joinlab_planner::plan;
 use joinlab_planner::plan::{Column, Feed, Join, NodeId, Plan, Strategy, Table};
 use joinlab_planner::sql::ast::{ExprKind, JoinConstraint, Select, TableKind, TableRef};
-use joinlab_planner::sql::{Edit, Span, apply, ast, quote_name, token_before, walk};
+use joinlab_planner::sql::{Edit, Span, apply, ast, quote_name, token_before};
 use joinlab_scenario::Scenario;
 use joinlab_views::Rewrite;
 
@@ -61,7 +61,7 @@ pub fn rewrite(scenario: &Scenario, plan: &Plan, wanted: Rewrite) -> Option<Resu
 /// In the order of the text, which a rewrite keeps.
 fn sites<'a>(sql: &'a str, plan: &'a Plan) -> Vec<Site<'a>> {
     let site = |(node, join): (NodeId, &'a Join)| {
-        let (select, written) = walk::join_at(&plan.statements, join.written.keyword)?;
+        let (select, written) = plan.source_map.join_at(join.written.keyword)?;
         Some(Site { sql, plan, node, join, select, written })
     };
     let mut sites: Vec<_> = plan.joins().filter_map(site).collect();

@@ -2,11 +2,11 @@
 
 use crate::plan::{Plan, Table, TimeAttribute};
 use crate::sql::ast::TableRef;
-use crate::sql::{Edit, quote_name, token_before, walk};
+use crate::sql::{Edit, quote_name, token_before};
 
 /// Adds a column or a watermark at the end of a table's list, laid out as its last line is.
 pub fn add_to_table(plan: &Plan, sql: &str, table: &Table, element: &str) -> Option<Edit> {
-    let declarations = walk::declarations(&plan.statements, table.span);
+    let declarations = plan.source_map.declarations(table.span);
     let list = declarations.iter().map(|table| table.columns_span).find(|list| list.start < list.end)?;
     let last = token_before(sql, list.end - 1)?;
     let gap = sql[list.start..last.start].rfind('\n').map_or(" ", |line| {

@@ -3,7 +3,7 @@
 use super::settings::options::{self, add_hint};
 use crate::plan::{NodeId, Plan, Retention, StateContents, Strategy};
 use crate::sql::ast::{Property, Select, TableKind};
-use crate::sql::{Edit, Span, quote_text, walk};
+use crate::sql::{Edit, Span, quote_text};
 use joinlab_core::text::format_duration;
 use joinlab_core::{Millis, Side};
 
@@ -45,7 +45,7 @@ pub fn states(plan: &Plan) -> Vec<TtlState<'_>> {
         let Some(state) = node.state() else { continue };
         match (node.join().map(|join| (&join.written, &join.strategy)), state.retention) {
             (Some((written, Strategy::Regular(regular))), _) => {
-                let select = walk::select_around(&plan.statements, written.keyword).filter(|_| !written.is_subquery);
+                let select = plan.source_map.select_around(written.keyword).filter(|_| !written.is_subquery);
                 for side in Side::BOTH {
                     let site = select.zip(written.aliases[side].as_deref());
                     states.push(TtlState { node: id, side, ttl: regular.ttl[side], site });
@@ -67,7 +67,7 @@ pub fn states(plan: &Plan) -> Vec<TtlState<'_>> {
 
 /// A hint names a `GROUP BY` by its input, which must be one table, view or subquery.
 fn group_by_site(plan: &Plan, span: Span) -> Option<(&Select, &str)> {
-    let select = walk::selects(&plan.statements).into_iter().find(|select| select.span == span)?;
+    let select = plan.source_map.selects().into_iter().find(|select| select.span == span)?;
     let table = if let TableKind::Named(path, _) = &select.from.kind { path.last() } else { None };
     let name = select.from.alias.as_ref().or(table)?;
     (!select.group_by.is_empty()).then_some((select, &name.text))

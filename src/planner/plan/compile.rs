@@ -4,7 +4,7 @@ use super::bind::Binder;
 use super::operators::Context;
 use super::optimize::optimize;
 use super::physical::Planner;
-use super::{Config, Options, Plan, Rule, datastream, graph};
+use super::{Config, Options, Plan, Rule, SourceMap, datastream, graph};
 use crate::sql::ast::{Statement, StatementKind};
 use crate::sql::{self, Checked, Diagnostic, Edit, Span};
 use joinlab_core::msg;
@@ -56,7 +56,14 @@ fn plan_job(script: &str, statements: Vec<Statement>, options: &Options, disable
         graph::add_query(&mut nodes, planner.plan(optimized, target.as_ref())?, &config);
     }
 
-    let mut plan = Plan { tables, nodes, config, statements, stand_ins: scalars.stand_ins(), removed_joins };
+    let mut plan = Plan {
+        tables,
+        nodes,
+        config,
+        source_map: SourceMap::new(statements),
+        stand_ins: scalars.stand_ins(),
+        removed_joins,
+    };
     graph::fuse_projections(&mut plan);
     datastream::apply(&mut plan, &scalars)?;
     Ok(plan)

@@ -141,6 +141,8 @@ pub struct Lookup {
     pub cache: Option<PartialCache>,
     /// The table's, and then those of its `OPTIONS` hint.
     pub options: Vec<Property>,
+    /// The options of the `LOOKUP` hint that names the table.
+    pub hint: Vec<Property>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

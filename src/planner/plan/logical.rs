@@ -37,7 +37,16 @@ pub enum JoinForm {
     /// `FOR SYSTEM_TIME AS OF` an event time. `times` are the probe's time and the version's.
     Temporal { times: [usize; 2] },
     /// `FOR SYSTEM_TIME AS OF` a processing time.
-    Lookup { table: TableId, cache: Option<PartialCache>, options: Vec<Property> },
+    Lookup(LookupTable),
+}
+
+/// The fields are those of the physical [`Lookup`](super::Lookup).
+#[derive(Clone, Debug)]
+pub struct LookupTable {
+    pub table: TableId,
+    pub cache: Option<PartialCache>,
+    pub options: Vec<Property>,
+    pub hint: Vec<Property>,
 }
 
 /// `ROW_NUMBER() OVER (PARTITION BY … ORDER BY …)`. It appends the row number, unless its limit makes that a constant.
@@ -85,6 +94,6 @@ impl LogicalJoin {
     }
 
     pub fn is_lookup(&self) -> bool {
-        matches!(self.form, JoinForm::Lookup { .. })
+        matches!(self.form, JoinForm::Lookup(_))
     }
 }

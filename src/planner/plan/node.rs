@@ -1,8 +1,8 @@
 //! The physical plan: Flink's operators and how they are connected.
 
-use super::{ChangelogMode, Column, Config, Join, PhysicalOp, Sink, State, Table, Traits, Written};
+use super::{ChangelogMode, Column, Config, Join, PhysicalOp, Sink, SourceMap, State, Table, Traits, Written};
 use crate::sql::Span;
-use crate::sql::ast::Statement;
+use crate::sql::ast::Ident;
 use joinlab_core::TableId;
 
 /// A position in [`Plan::nodes`].
@@ -14,8 +14,7 @@ pub struct Plan {
     /// Inputs come before the nodes that read them. Any node may have several readers, and there may be several sinks.
     pub nodes: Vec<Node>,
     pub config: Config,
-    /// The script as parsed, for advice and sliders that edit its text.
-    pub statements: Vec<Statement>,
+    pub source_map: SourceMap,
     /// The upper-case names of the functions that run as stand-ins, and where each is first called.
     pub stand_ins: Vec<(String, Span)>,
     /// The outer joins that Flink leaves out, as they cannot change the result.
@@ -77,8 +76,8 @@ impl Plan {
     }
 
     /// The table that a name in the script refers to. `None` for a view or a name from a `WITH` clause.
-    pub fn table_at(&self, path: &[crate::sql::ast::Ident]) -> Option<TableId> {
-        let declaration = crate::sql::catalog::declaration_of(&self.statements, path)?;
+    pub fn table_at(&self, path: &[Ident]) -> Option<TableId> {
+        let declaration = self.source_map.declaration_of(path)?;
         self.tables.iter().position(|table| table.span == declaration.span)
     }
 

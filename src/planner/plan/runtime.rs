@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::properties::{Properties, unreadable};
-use super::{Join, Lookup, NodeId, Plan, connector};
+use super::{Lookup, NodeId, Plan, connector};
 use crate::sql::ast::Property;
-use crate::sql::{Checked, Diagnostic, Span, walk};
-use joinlab_core::{MINUTE, Millis, SECOND, Side, TableId, msg};
+use crate::sql::{Checked, Diagnostic, Span};
+use joinlab_core::{MINUTE, Millis, SECOND, TableId, msg};
 
 pub const BACKEND: &str = "state.backend.type";
 pub const MINI_BATCH: &str = "table.exec.mini-batch.enabled";
@@ -141,7 +141,7 @@ impl Runtime {
         let set = plan.config.set();
         let backend = backend(set)?;
         let checkpointing = checkpointing(set, backend)?;
-        let lookups = plan.joins().filter_map(|(node, join)| Some((node, join, join.lookup()?)));
+        let lookups = plan.joins().filter_map(|(node, join)| Some((node, join.lookup()?)));
         let is_transactional = |table: TableId| connector::is_transactional(Properties(&plan.tables[table].options));
         let transactional_sinks = plan.sinks().filter(|(_, sink)| sink.table.is_some_and(is_transactional));
         Ok(Self {
@@ -152,9 +152,7 @@ impl Runtime {
             checkpointing,
             restarts: restarts(set, checkpointing.is_some())?,
             transactional_sinks: transactional_sinks.map(|(id, _)| id).collect(),
-            lookups: lookups
-                .map(|(node, join, it)| Ok((node, lookup(plan, node, join, it)?)))
-                .collect::<Checked<_>>()?,
+            lookups: lookups.map(|(node, it)| Ok((node, lookup(plan, node, it)?))).collect::<Checked<_>>()?,
         })
     }
 }
@@ -163,21 +161,10 @@ impl Plan {
     /// An option that changes the job's result and has no meaning unless look-ups take time.
     pub fn needs_cluster(&self) -> Option<Span> {
         self.joins().find_map(|(_, join)| {
-            let full = connector::full_cache(Properties(&join.lookup()?.options));
-            Properties(self.lookup_hint(join)).get("retry-predicate").or(full).map(|option| option.key_span)
+            let lookup = join.lookup()?;
+            let full = connector::full_cache(Properties(&lookup.options));
+            Properties(&lookup.hint).get("retry-predicate").or(full).map(|option| option.key_span)
         })
-    }
-
-    /// The options of the `LOOKUP` hint that names the join's table.
-    pub fn lookup_hint(&self, join: &Join) -> &[Property] {
-        let hints = walk::select_around(&self.statements, join.written.keyword).into_iter().flat_map(|it| &it.hints);
-        let names =
-            |options: &[Property]| Properties(options).text("table") == join.written.aliases[Side::Right].as_deref();
-        hints
-            .filter(|hint| hint.name == "LOOKUP")
-            .map(|hint| &hint.options[..])
-            .find(|it| names(it))
-            .unwrap_or_default()
     }
 }
 
@@ -259,8 +246,8 @@ fn restarts(set: Properties, checkpointing: bool) -> Checked<Option<Restarts>> {
     })
 }
 
-fn lookup(plan: &Plan, node: NodeId, join: &Join, lookup: &Lookup) -> Checked<LookupMode> {
-    let (set, hint, options) = (plan.config.set(), Properties(plan.lookup_hint(join)), Properties(&lookup.options));
+fn lookup(plan: &Plan, node: NodeId, lookup: &Lookup) -> Checked<LookupMode> {
+    let (set, hint, options) = (plan.config.set(), Properties(&lookup.hint), Properties(&lookup.options));
     let order = hint.get("output-mode").or(set.get("table.exec.async-lookup.output-mode"));
     let updates = !plan.nodes[plan.nodes[node].inputs[0]].mode.is_insert_only();
     let capacity = |options, key| count(options, key, 1..=MAX_CAPACITY);

@@ -12,17 +12,6 @@ pub fn selects(statements: &[Statement]) -> Vec<&Select> {
     statements.iter().filter_map(Statement::query).flat_map(Query::selects).collect()
 }
 
-/// The innermost `SELECT` around this text.
-pub fn select_around(statements: &[Statement], span: Span) -> Option<&Select> {
-    selects(statements).into_iter().rfind(|select| select.span.contains(span))
-}
-
-/// The join with this keyword, and its `SELECT`.
-pub fn join_at(statements: &[Statement], keyword: Span) -> Option<(&Select, &Join)> {
-    let select = select_around(statements, keyword)?;
-    Some((select, select.joins().find(|join| join.keyword == keyword)?))
-}
-
 /// The `CREATE TABLE` statement with this span, then the tables that it is `LIKE`.
 pub fn declarations(statements: &[Statement], span: Span) -> Vec<&CreateTable> {
     let mut chain = Vec::new();

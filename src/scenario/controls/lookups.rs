@@ -7,7 +7,7 @@ use joinlab_engine::cluster::{Cluster, Database, Outage};
 use joinlab_planner::edit::settings::options;
 use joinlab_planner::plan::Join;
 use joinlab_planner::plan::runtime::{LookupMode, MAX_RETRIES};
-use joinlab_planner::sql::{Edit, quote_text, walk};
+use joinlab_planner::sql::{Edit, quote_text};
 use joinlab_views::KnobGroup::Lookups;
 use joinlab_views::{SHARE, Scale, TIME, Unit, Walk};
 
@@ -117,9 +117,9 @@ impl Panel<'_> {
 
     /// Sets or removes options of the join's `LOOKUP` hint, which is written anew.
     fn hint(&mut self, join: &Join, changes: &[(&str, Option<String>)]) {
-        let select = walk::select_around(&self.plan.statements, join.written.keyword);
+        let select = self.plan.source_map.select_around(join.written.keyword);
         let (Some(select), Some(alias)) = (select, &join.written.aliases[Side::Right]) else { return };
-        let old = self.plan.lookup_hint(join);
+        let old = join.lookup().map_or(&[][..], |lookup| &lookup.hint);
         let mut pairs: Vec<(&str, &str)> = vec![("table", alias)];
         for (key, value) in
             old.iter().map(|it| (&*it.key, Some(&*it.value))).chain(changes.iter().map(|it| (it.0, it.1.as_deref())))

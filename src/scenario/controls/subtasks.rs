@@ -7,7 +7,7 @@ use joinlab_planner::edit::settings::options;
 use joinlab_planner::plan::runtime::{BACKEND, Backend, MINI_BATCH, MINI_BATCH_LATENCY, MINI_BATCH_SIZE};
 use joinlab_planner::plan::{Join, NodeId};
 use joinlab_planner::sql::ast::{JoinConstraint, TableKind};
-use joinlab_planner::sql::{Edit, quote_name, walk};
+use joinlab_planner::sql::{Edit, quote_name};
 use joinlab_views::KnobGroup::{Capacity, Subtasks};
 use joinlab_views::{Scale, TIME, Unit};
 
@@ -51,7 +51,7 @@ impl Panel<'_> {
 
     /// Offers the columns that both tables have and that are not yet in the join's key.
     fn another_key(&mut self, name: &str, node: NodeId, join: &Join) {
-        let Some((_, written)) = walk::join_at(&self.plan.statements, join.written.keyword) else { return };
+        let Some((_, written)) = self.plan.source_map.join_at(join.written.keyword) else { return };
         let (JoinConstraint::On(on), [Some(left), Some(right)], None) =
             (&written.constraint, &join.written.aliases, join.lookup())
         else {

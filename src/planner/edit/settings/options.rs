@@ -19,9 +19,12 @@ pub fn set(plan: &Plan, sql: &str, key: &str, value: &str) -> Edit {
         return Edit::replace(property.value_span, quote_text(value));
     }
     let (statement, newline) = (format!("SET {}", pair(key, value)), if sql.contains("\r\n") { "\r\n" } else { "\n" });
-    let job =
-        plan.statements.iter().rposition(|s| matches!(s.kind, StatementKind::Query(_) | StatementKind::Insert(_)));
-    match plan.statements[..job.unwrap_or(0)]
+    let job = plan
+        .source_map
+        .statements()
+        .iter()
+        .rposition(|s| matches!(s.kind, StatementKind::Query(_) | StatementKind::Insert(_)));
+    match plan.source_map.statements()[..job.unwrap_or(0)]
         .iter()
         .rfind(|statement| matches!(statement.kind, StatementKind::Reset(_)))
     {
@@ -32,7 +35,12 @@ pub fn set(plan: &Plan, sql: &str, key: &str, value: &str) -> Edit {
 
 /// Removes a `SET` with its semicolon and the space after it.
 pub fn unset(plan: &Plan, sql: &str, property: &Property) -> Option<Edit> {
-    let span = plan.statements.iter().map(|statement| statement.span).find(|span| span.contains(property.key_span))?;
+    let span = plan
+        .source_map
+        .statements()
+        .iter()
+        .map(|statement| statement.span)
+        .find(|span| span.contains(property.key_span))?;
     let rest = sql[span.end..].trim_start().trim_start_matches(';').trim_start();
     Some(Edit::replace(Span { end: sql.len() - rest.len(), ..span }, ""))
 }

@@ -3,7 +3,7 @@
 use super::{Kind, Owner, Setting};
 use crate::plan::{Bound, Interval, NodeId, Plan, Strategy, Window, WindowKind};
 use crate::sql::ast::{Expr, ExprKind, Literal};
-use crate::sql::{Edit, Span, interval_literal, parse_expression, walk};
+use crate::sql::{Edit, Span, interval_literal, parse_expression};
 use joinlab_core::{Millis, msg, text};
 
 pub fn bounds<'a>(plan: &'a Plan, sql: &'a str) -> Vec<Setting<'a>> {
@@ -107,7 +107,7 @@ pub fn watermark_delays<'a>(plan: &'a Plan, sql: &'a str) -> impl Iterator<Item 
     plan.tables.iter().enumerate().filter(|(id, _)| plan.reads(*id)).filter_map(move |(id, table)| {
         let delay = table.watermark.as_ref()?.delay?;
         let declared =
-            walk::declarations(&plan.statements, table.span).into_iter().find_map(|table| table.watermark.as_ref())?;
+            plan.source_map.declarations(table.span).into_iter().find_map(|table| table.watermark.as_ref())?;
         Some(Setting {
             id: format!("{}.watermark", table.name),
             kind: Kind::WatermarkDelay,
@@ -161,7 +161,7 @@ fn resize(plan: &Plan, window: &Window, size: Millis) -> Vec<Edit> {
             ((size + step / 2) / step).clamp(1, Window::MAX_OVERLAP) * step
         }
     });
-    let exprs = walk::select_around(&plan.statements, window.size_span).map(|select| select.exprs());
+    let exprs = plan.source_map.select_around(window.size_span).map(|select| select.exprs());
     let repeats = exprs.into_iter().flatten().filter_map(|expr| match &expr.kind {
         ExprKind::Call(call) if call.name.starts_with("TUMBLE_") => call.args.get(1),
         ExprKind::Call(call) if call.name.starts_with("HOP_") => call.args.get(2),

@@ -2,7 +2,6 @@
 
 use super::{Kind, Owner, Setting, options};
 use crate::plan::{Plan, Strategy};
-use crate::sql::walk;
 use joinlab_core::text::{format_duration, parse_duration};
 use joinlab_core::{Message, Millis, Side, msg};
 
@@ -23,7 +22,7 @@ pub fn state_ttls<'a>(plan: &'a Plan, sql: &'a str) -> Vec<Setting<'a>> {
         vec![job_setting(plan, sql, "state-ttl", "table.exec.state.ttl", Kind::StateTtl, msg!("setting-state-ttl"))];
     for (join_name, node, join) in plan.named_joins().filter(|(.., join)| !join.written.is_subquery) {
         let Strategy::Regular(regular) = &join.strategy else { continue };
-        let Some(select) = walk::select_around(&plan.statements, join.written.keyword) else { continue };
+        let Some(select) = plan.source_map.select_around(join.written.keyword) else { continue };
         for (side, name) in [(Side::Left, "left"), (Side::Right, "right")] {
             let Some(alias) = &join.written.aliases[side] else { continue };
             settings.push(Setting {

@@ -2,10 +2,10 @@
 
 use super::names::Names;
 use super::{Binder, Relation, span_of};
-use crate::plan::logical::{JoinForm, LogicalJoin, LogicalOp, LogicalRel};
+use crate::plan::logical::{JoinForm, LogicalJoin, LogicalOp, LogicalRel, LookupTable};
 use crate::plan::properties::Properties;
 use crate::plan::{Column, Feed, JoinType, Table, TimeAttribute, connector};
-use crate::sql::ast::{TableKind, TableRef};
+use crate::sql::ast::{Hint, Property, TableKind, TableRef};
 use crate::sql::{Checked, Diagnostic, Edit, Span, ast, quote_name};
 use joinlab_core::{Side, TableId, msg};
 
@@ -17,6 +17,7 @@ impl Binder<'_> {
         left: &Names,
         right: &TableRef,
         time: &ast::Expr,
+        hints: &[Hint],
     ) -> Checked<(LogicalRel, Names)> {
         let column = self.expr(time, left)?.as_column();
         let Some((column, clock)) = column.and_then(|column| Some((column, left.columns[column].time?))) else {
@@ -42,7 +43,7 @@ impl Binder<'_> {
         }
         let (rel, names) = self.table_body(right, &[])?;
         join.form = match clock {
-            TimeAttribute::Proctime => self.lookup(&rel, right).map_err(|error| {
+            TimeAttribute::Proctime => self.lookup(&rel, right, lookup_hint(hints, join)).map_err(|error| {
                 if error.span == right.span {
                     use_column(Box::new(Diagnostic { span: time.span, ..*error }), left, TimeAttribute::Rowtime)
                 } else {
@@ -59,7 +60,7 @@ impl Binder<'_> {
         Ok((rel, names))
     }
 
-    fn lookup(&self, rel: &LogicalRel, written: &TableRef) -> Checked<JoinForm> {
+    fn lookup(&self, rel: &LogicalRel, written: &TableRef, hint: Vec<Property>) -> Checked<JoinForm> {
         let source = if let LogicalOp::Calc(_) = rel.op { &rel.inputs[0] } else { rel };
         let table = match source.op {
             LogicalOp::Scan(table) if self.tables[table].feed == Feed::Database => table,
@@ -76,7 +77,8 @@ impl Binder<'_> {
         if let TableKind::Named(_, hints) = &written.kind {
             options.extend(hints.iter().filter(|hint| hint.name == "OPTIONS").flat_map(|hint| hint.options.clone()));
         }
-        Ok(JoinForm::Lookup { table, cache: connector::lookup_cache(Properties(&options))?, options })
+        let cache = connector::lookup_cache(Properties(&options))?;
+        Ok(JoinForm::Lookup(LookupTable { table, cache, options, hint }))
     }
 
     /// Flink looks for the table under one projection at most. Failing that it tries a temporal join, and fails there.
@@ -94,6 +96,13 @@ impl Binder<'_> {
         let TableKind::Named(path, _) = &written.kind else { unreachable!("the parser allows only a name") };
         Diagnostic::rejected(span_of(path), cause, flink)
     }
+}
+
+/// The options of the `LOOKUP` hint that names the join's table.
+fn lookup_hint(hints: &[Hint], join: &LogicalJoin) -> Vec<Property> {
+    let alias = join.written.aliases[Side::Right].as_deref();
+    let names_table = |hint: &&Hint| hint.name == "LOOKUP" && Properties(&hint.options).text("table") == alias;
+    hints.iter().find(names_table).map(|hint| hint.options.clone()).unwrap_or_default()
 }
 
 pub fn not_a_time_attribute(span: Span) -> Box<Diagnostic> {

@@ -58,7 +58,7 @@ impl Binder<'_> {
         let (left, left_names) = self.table_ref(&written.left, hints)?;
         let mut join = self.new_join(kind, [&written.left, &written.right], written.keyword, hints)?;
         let (right, right_names) = match &written.right.as_of {
-            Some(time) => self.as_of(&mut join, &left_names, &written.right, time)?,
+            Some(time) => self.as_of(&mut join, &left_names, &written.right, time, hints)?,
             None => self.table_body(&written.right, hints)?,
         };
         let right_names = right_names.after(&left.columns);

@@ -4,12 +4,12 @@ use super::Planner;
 use super::join::{Key, Parts, reason};
 use super::time::materialize;
 use crate::plan::bind::{as_of_needs_time_attribute, position_or_push};
+use crate::plan::logical::LookupTable;
 use crate::plan::operators::{PhysicalRel, check_version_key};
 use crate::plan::rel::{RelOp, join_columns};
-use crate::plan::{Calc, Column, Comparison, Expr, ExprKind, Func, Lookup, PartialCache, PhysicalOp, Strategy};
-use crate::sql::ast::Property;
+use crate::plan::{Calc, Column, Comparison, Expr, ExprKind, Func, Lookup, PhysicalOp, Strategy};
 use crate::sql::{Checked, Diagnostic};
-use joinlab_core::{Side, TableId, msg};
+use joinlab_core::{Side, msg};
 
 /// The column, if the expression is one. Flink looks through a cast from one string type to another.
 fn uncast(expr: &Expr) -> Option<usize> {
@@ -23,13 +23,14 @@ fn uncast(expr: &Expr) -> Option<usize> {
 }
 
 /// The right input is the table, perhaps with a filter and a projection. They become part of the lookup.
-pub fn lookup_of(table: TableId, cache: Option<PartialCache>, options: Vec<Property>, right: &PhysicalRel) -> Lookup {
+pub fn lookup_of(table: LookupTable, right: &PhysicalRel) -> Lookup {
+    let LookupTable { table, cache, options, hint } = table;
     let calc = match right.op.as_calc() {
         Some(calc) => calc.clone(),
         None => Calc { filter: None, select: right.identity().into_iter().map(|(expr, _)| expr).collect() },
     };
     let columns = right.columns.iter().map(|column| Column { time: None, ..column.clone() }).collect();
-    Lookup { table, constants: Vec::new(), calc, columns, cache, options }
+    Lookup { table, constants: Vec::new(), calc, columns, cache, options, hint }
 }
 
 impl Planner<'_> {

@@ -46,9 +46,7 @@ impl Planner<'_> {
                 self.interval_or_regular(regular, logical.kind, &mut conditions, &Bounds { columns: &columns, width })?
             }
             JoinForm::Temporal { times } => Strategy::Temporal { times },
-            JoinForm::Lookup { table, cache, options } => {
-                Strategy::Lookup(lookup_of(table, cache, options, &inputs[Side::Right]))
-            }
+            JoinForm::Lookup(table) => Strategy::Lookup(lookup_of(table, &inputs[Side::Right])),
         };
         let join = Join {
             kind: logical.kind,
