@@ -19,7 +19,9 @@ pub fn upstream(plan: &Plan, node: NodeId) -> Vec<bool> {
     reaches[node] = true;
     for id in (0..=node).rev() {
         if reaches[id] {
-            plan.nodes[id].inputs.iter().for_each(|input| reaches[*input] = true);
+            for input in &plan.nodes[id].inputs {
+                reaches[*input] = true;
+            }
         }
     }
     reaches

@@ -18,8 +18,9 @@ impl Batch<'_> {
                 Some(over) if over.attached => self.time(&row, over.column, false).into_iter().collect(),
                 Some(over) => self.window_ends(&over.window, over.column, &row),
             };
-            ends.into_iter()
-                .for_each(|end| groups.entry((row.key(&aggregate.key), end)).or_default().push(row.clone()));
+            for end in ends {
+                groups.entry((row.key(&aggregate.key), end)).or_default().push(row.clone());
+            }
         }
         let result = |((_, end), rows): ((Value, i64), Vec<Row>)| {
             let key = aggregate.key.iter().map(|column| rows[0][*column].clone());

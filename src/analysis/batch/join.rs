@@ -22,7 +22,9 @@ impl Batch<'_> {
         let pairs = self.pairs(join, sides.each_ref().map(Vec::as_slice), Bounds::Apply)?;
         let mut matched = sides.each_ref().map(|rows| vec![false; rows.len()]);
         for side in Side::BOTH {
-            pairs.iter().for_each(|pair| matched[side][pair[side]] = true);
+            for pair in &pairs {
+                matched[side][pair[side]] = true;
+            }
         }
         let with = |side: Side, partner: bool| {
             sides[side].iter().zip(&matched[side]).filter(move |(_, matched)| **matched == partner).map(|(row, _)| row)
@@ -92,7 +94,9 @@ impl Batch<'_> {
                 buckets.entry(key).or_default().push((time, place));
             }
         }
-        buckets.values_mut().for_each(|bucket| bucket.sort_unstable());
+        for bucket in buckets.values_mut() {
+            bucket.sort_unstable();
+        }
         let mut pairs = Vec::new();
         for (place, left) in sides[Side::Left].iter().enumerate() {
             let Some((key, time)) = self.locate(join, Side::Left, left) else { continue };

@@ -30,7 +30,8 @@ impl SharedKeys {
             let (mut name, mut ty) = (table.stored[source.column].name.clone(), &table.stored[source.column].ty);
             for step in &source.path {
                 let joinlab_core::DataType::Row(fields) = ty else { break };
-                (name, ty) = (format!("{name}.{}", fields[*step].name), &fields[*step].ty);
+                name = format!("{name}.{}", fields[*step].name);
+                ty = &fields[*step].ty;
             }
             match part(spec.columns.get(&name)?, spec.population.as_deref(), workload) {
                 Part::Order => return None,

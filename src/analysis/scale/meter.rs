@@ -84,9 +84,12 @@ impl Meter {
         self.next_reading = self.time_of(self.readings.len());
         // Twice, in case the events run out before the last reading.
         if [READINGS / 2, READINGS].contains(&self.readings.len()) {
-            let find = |(id, node)| match shared_keys(node, plan, workload).is_some() || workload.is_listed() {
-                true => LargeKeys::among(engine.state(id)),
-                false => LargeKeys::default(),
+            let find = |(id, node)| {
+                if shared_keys(node, plan, workload).is_some() || workload.is_listed() {
+                    LargeKeys::among(engine.state(id))
+                } else {
+                    LargeKeys::default()
+                }
             };
             self.large_keys = plan.nodes.iter().enumerate().map(find).collect();
         }

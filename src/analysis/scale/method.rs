@@ -27,7 +27,11 @@ pub fn describe(sample: &Sample, plan: &Plan, projection: &Projection) -> Vec<Me
         1 => msg!("scale-method-whole", orders = per_day, period = period),
         one_in => msg!("scale-method-sample", orders = per_day, period = period, one_in = one_in),
     }];
-    let mut say = |applies: bool, sentence| method.extend(applies.then_some(sentence));
+    let mut say = |applies: bool, sentence| {
+        if applies {
+            method.push(sentence);
+        }
+    };
     let has_state = !projection.operators.is_empty();
     let shares_keys = projection.operators.iter().any(|it| shared_keys(&plan.nodes[it.node], plan, workload).is_some());
     let has_watermarks = plan.tables.iter().any(|table| table.watermark.is_some());

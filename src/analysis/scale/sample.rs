@@ -49,7 +49,8 @@ impl Sample {
                 // Whole days, so that every hour of the daily curve counts alike.
                 let steady = if workload.daily_curve > 0.0 { (steady + DAY - 1) / DAY * DAY } else { steady };
                 if settled + steady < period {
-                    (warm_up, workload.duration) = (settled, Duration(settled + steady));
+                    warm_up = settled;
+                    workload.duration = Duration(settled + steady);
                 }
             }
             thin(workload, plan, max_events);

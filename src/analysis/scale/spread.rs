@@ -40,8 +40,12 @@ impl LargeKeys {
         let rest = (1.0 - large.iter().map(|(.., share)| share).sum::<f64>()).max(0.0);
         let (subtasks, groups) = (config.parallelism, config.max_parallelism);
         let mut shares = vec![0.0; subtasks as usize];
-        (0..groups).for_each(|group| shares[(group * subtasks / groups) as usize] += rest / f64::from(groups));
-        large.iter().for_each(|(_, subtask, share)| shares[*subtask as usize] += share);
+        for group in 0..groups {
+            shares[(group * subtasks / groups) as usize] += rest / f64::from(groups);
+        }
+        for (_, subtask, share) in large.iter() {
+            shares[*subtask as usize] += share;
+        }
         let hot = large.into_iter().take_while(|(.., share)| *share >= HOT).take(NAMED);
         let named = |(key, subtask, share)| HotKey { key: text::plain_or_null(key), share, subtask };
         (shares, hot.map(named).collect())

@@ -58,7 +58,7 @@ pub fn feed(options: Properties, keyed: bool) -> Feed {
     }
 }
 
-/// A connector that JoinLab does not know is taken at the script's word.
+/// A connector that JoinLab does not know is assumed to have look-ups if the script uses them.
 pub fn can_look_up(table: &Table) -> bool {
     let name = connector(Properties(&table.options));
     !STREAMS.contains(&name) && !name.ends_with("-cdc")

@@ -89,11 +89,11 @@ pub struct LookupMode {
     /// Whether the connector has asynchronous look-ups, and whether the hint refuses them.
     pub offered: bool,
     pub declined: bool,
-    /// How they would run.
+    /// The settings for asynchronous look-ups, whether or not they are used.
     pub limits: Async,
     pub retry: Option<Retry>,
     pub shuffle: bool,
-    /// After errors.
+    /// How often a query is tried again after an error.
     pub max_retries: u32,
     pub reload: Option<Reload>,
 }
@@ -105,14 +105,14 @@ pub struct Async {
     pub ordered: bool,
 }
 
-/// After a query that found nothing.
+/// Repeats a query that found nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Retry {
     pub delay: Millis,
     pub attempts: u32,
 }
 
-/// Of a full cache.
+/// When a full cache is loaded again.
 #[derive(Clone, Copy, Debug)]
 pub struct Reload {
     pub interval: Millis,
@@ -168,10 +168,11 @@ impl Plan {
     }
 }
 
-/// The place among `names` of the option's value, which Flink reads in any case.
-fn choice(option: Option<&Property>, names: &[&str]) -> Checked<Option<usize>> {
-    let place = |it: &Property| names.iter().position(|name| name.eq_ignore_ascii_case(it.value.trim()));
-    option.map(|option| place(option).ok_or_else(|| unreadable(option))).transpose()
+/// Which of `names` the option has as its value. Flink reads it in any case.
+fn choice(option: Option<&Property>, names: &[&'static str]) -> Checked<Option<&'static str>> {
+    let Some(option) = option else { return Ok(None) };
+    let name = names.iter().copied().find(|name| name.eq_ignore_ascii_case(option.value.trim()));
+    name.map(Some).ok_or_else(|| unreadable(option))
 }
 
 fn count(options: Properties, key: &str, range: std::ops::RangeInclusive<u32>) -> Checked<Option<u32>> {
@@ -192,8 +193,8 @@ fn needed<T>(value: Option<T>, key: &str, by: &Property, flink: &str) -> Checked
 
 fn backend(set: Properties) -> Checked<Backend> {
     let names = ["hashmap", "filesystem", "jobmanager", "rocksdb", "forst"];
-    let place = choice(set.get(BACKEND).or(set.get("state.backend")), &names)?;
-    Ok(if place.is_some_and(|place| place > 2) { Backend::RocksDb } else { Backend::Heap })
+    let name = choice(set.get(BACKEND).or(set.get("state.backend")), &names)?;
+    Ok(if matches!(name, Some("rocksdb" | "forst")) { Backend::RocksDb } else { Backend::Heap })
 }
 
 fn mini_batch(set: Properties) -> Checked<Option<MiniBatch>> {
@@ -207,7 +208,8 @@ fn mini_batch(set: Properties) -> Checked<Option<MiniBatch>> {
 }
 
 fn source(options: Properties) -> Checked<Source> {
-    let on_event = choice(options.get("scan.watermark.emit.strategy"), &["on-periodic", "on-event"])? == Some(1);
+    let on_event =
+        choice(options.get("scan.watermark.emit.strategy"), &["on-periodic", "on-event"])? == Some("on-event");
     let alignment = |group: &Property| -> Checked<Alignment> {
         let flink = "must be set when configuring watermark alignment";
         Ok(Alignment {
@@ -256,7 +258,7 @@ fn lookup(plan: &Plan, node: NodeId, lookup: &Lookup) -> Checked<LookupMode> {
             .or(capacity(set, "table.exec.async-lookup.buffer-capacity")?)
             .unwrap_or(100),
         timeout: hint.timeout("timeout")?.or(set.timeout("table.exec.async-lookup.timeout")?).unwrap_or(3 * MINUTE),
-        ordered: choice(order, &["ordered", "allow_unordered"])? != Some(1) || updates,
+        ordered: choice(order, &["ordered", "allow_unordered"])? != Some("allow_unordered") || updates,
     };
     Ok(LookupMode {
         table: lookup.table,
@@ -282,13 +284,13 @@ fn retry(hint: Properties, predicate: &Property) -> Checked<Retry> {
 
 fn reload(options: Properties, mode: &Property) -> Checked<Reload> {
     let strategy = options.get("lookup.full-cache.reload-strategy");
-    if let (Some(strategy), Some(1)) = (strategy, choice(strategy, &["periodic", "timed"])?) {
+    if let (Some(strategy), Some("timed")) = (strategy, choice(strategy, &["periodic", "timed"])?) {
         return Err(Diagnostic::unsupported(strategy.value_span, "lookup.full-cache.reload-strategy = TIMED"));
     }
     let key = "lookup.full-cache.periodic-reload.interval";
     let schedule = options.get("lookup.full-cache.periodic-reload.schedule-mode");
     Ok(Reload {
         interval: needed(options.timeout(key)?, key, mode, &format!("Missing '{key}' in the configuration."))?,
-        fixed_rate: choice(schedule, &["fixed_delay", "fixed_rate"])? == Some(1),
+        fixed_rate: choice(schedule, &["fixed_delay", "fixed_rate"])? == Some("fixed_rate"),
     })
 }

@@ -62,9 +62,12 @@ fn case(call: &Call, args: Vec<Expr>) -> Checked<Expr> {
 }
 
 fn branches(call: &Call, args: &[Expr], ty: DataType) -> Checked<Expr> {
-    let check = |(index, arg): (usize, &Expr)| match index % 2 == 0 && index + 1 < args.len() {
-        true => call.scalars.condition(arg.clone()),
-        false => call.scalars.coerce(arg, &ty),
+    let check = |(index, arg): (usize, &Expr)| {
+        if index % 2 == 0 && index + 1 < args.len() {
+            call.scalars.condition(arg.clone())
+        } else {
+            call.scalars.coerce(arg, &ty)
+        }
     };
     Ok(call.node(Func::Case, args.iter().enumerate().map(check).collect::<Checked<_>>()?, ty))
 }

@@ -35,9 +35,8 @@ pub fn plan(call: &Call) -> Checked<Option<Expr>> {
         "LOG" => of_two(|base, number| libm::log(number) / libm::log(base))?,
         "ABS" => {
             let ty = call.takes(&[Number], &[])?.ty(0);
-            call.gives(ty.clone(), move |a| match a.double(0).is_sign_negative() {
-                true => negate(&a.values[0], &ty),
-                false => a.values[0].clone(),
+            call.gives(ty.clone(), move |a| {
+                if a.double(0).is_sign_negative() { negate(&a.values[0], &ty) } else { a.values[0].clone() }
             })
         }
         "SIGN" => {

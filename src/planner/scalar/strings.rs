@@ -208,11 +208,12 @@ fn split_index(args: Args) -> Option<Value> {
 /// Only ASCII letters and digits make words.
 fn capitalize(text: &str) -> String {
     let mut in_word = false;
-    let convert = |c: char| match std::mem::replace(&mut in_word, c.is_ascii_alphanumeric()) {
-        true => c.to_ascii_lowercase(),
-        false => c.to_ascii_uppercase(),
-    };
-    text.chars().map(convert).collect()
+    let mut result = String::new();
+    for c in text.chars() {
+        result.push(if in_word { c.to_ascii_lowercase() } else { c.to_ascii_uppercase() });
+        in_word = c.is_ascii_alphanumeric();
+    }
+    result
 }
 
 fn hex(bytes: &[u8]) -> String {

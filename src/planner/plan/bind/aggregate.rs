@@ -24,10 +24,13 @@ struct Builder<'a> {
     results: Vec<Column>,
 }
 
+/// A window's start, end and time.
 const EDGES: usize = 3;
 
 impl Binder<'_> {
-    /// The aggregate with its `HAVING`, and the select list over it. It groups by the `links` too, which end that list.
+    /// The aggregate with its `HAVING`, and the select list over it.
+    ///
+    /// `links` are the keys that tie a correlated subquery to the outer row. It groups by them too, and selects them last.
     pub(super) fn aggregate(
         &self,
         rel: LogicalRel,
@@ -40,7 +43,9 @@ impl Binder<'_> {
         let aggregate = Aggregate { key: Vec::new(), calls: Vec::new(), window: None, ttl };
         let mut builder = Builder { binder: self, names, input: Vec::new(), aggregate, results: Vec::new() };
         select.group_by.iter().try_for_each(|expr| builder.group_by(expr))?;
-        links.iter().for_each(|link| builder.add_key(link.clone()));
+        for link in links {
+            builder.add_key(link.clone());
+        }
         let mut items = self.items(select, names, &mut |call, span| builder.claim(call, span))?;
         items.extend(links.iter().map(|link| (link.display(&names.columns), link.clone())));
         let having = select.having.as_ref().map(|having| {

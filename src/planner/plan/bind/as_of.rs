@@ -83,15 +83,19 @@ impl Binder<'_> {
 
     /// Flink looks for the table under one projection at most. Failing that it tries a temporal join, and fails there.
     fn not_a_lookup(&self, rel: &LogicalRel, table: TableId, is_filtered: bool, written: &TableRef) -> Box<Diagnostic> {
-        let (Table { name, primary_key, .. }, picks) = (&self.tables[table], rel.columns.iter());
-        let is_selected = |at: &usize| picks.clone().any(|it| matches!(&it.sources[..], [it] if it.column == *at));
-        let flink = match !primary_key.is_empty() && primary_key.iter().all(is_selected) {
-            true => "Unsupported call: __TEMPORAL_JOIN_CONDITION_PRIMARY_KEY",
-            false => "Temporal Table Join requires primary key in versioned table, but no primary key can be found.",
+        let Table { name, primary_key, .. } = &self.tables[table];
+        let is_selected = |at: &usize| {
+            rel.columns.iter().any(|column| matches!(&column.sources[..], [source] if source.column == *at))
         };
-        let cause = match is_filtered {
-            true => msg!("plan-lookup-in-filtered-view", table = name),
-            false => msg!("plan-lookup-with-watermark", table = name),
+        let flink = if !primary_key.is_empty() && primary_key.iter().all(is_selected) {
+            "Unsupported call: __TEMPORAL_JOIN_CONDITION_PRIMARY_KEY"
+        } else {
+            "Temporal Table Join requires primary key in versioned table, but no primary key can be found."
+        };
+        let cause = if is_filtered {
+            msg!("plan-lookup-in-filtered-view", table = name)
+        } else {
+            msg!("plan-lookup-with-watermark", table = name)
         };
         let TableKind::Named(path, _) = &written.kind else { unreachable!("the parser allows only a name") };
         Diagnostic::rejected(span_of(path), cause, flink)

@@ -45,7 +45,9 @@ impl Binder<'_> {
             self.add_watermark(&mut table, watermark)?;
         }
         // A table that was dropped and declared again gives its name up.
-        self.tables.iter_mut().filter(|old| old.name == table.name).for_each(|old| old.name += &format!("#{id}"));
+        for old in self.tables.iter_mut().filter(|old| old.name == table.name) {
+            old.name += &format!("#{id}");
+        }
         self.tables.push(table);
         self.definitions.push(definition);
         Ok(id)

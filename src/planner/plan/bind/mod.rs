@@ -46,7 +46,7 @@ pub struct Binder<'a> {
 #[derive(Clone)]
 enum Relation {
     Table(TableId),
-    /// A view that JoinLab cannot simulate is in nobody's way until a query reads it.
+    /// A view that JoinLab cannot simulate is an error only once a query reads it.
     View(Box<Checked<LogicalRel>>),
 }
 

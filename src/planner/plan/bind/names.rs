@@ -68,13 +68,14 @@ impl Names {
         match (candidates.next(), candidates.next()) {
             (Some((_, column)), None) => Ok(Some((column.clone(), &path[1..]))),
             (Some((_, first)), Some(_)) => Err(self.ambiguous(&path[0], first)),
-            _ if let Some(found) = self.peek(path) => Ok(Some(found)),
+            _ if let Some(found) = self.row_with_field(path) => Ok(Some(found)),
             _ => self.outer.as_ref().map_or(Ok(None), |outer| outer.find(path)),
         }
     }
 
-    /// A field of a `ROW` column may go without that column's name, if no other has it. HBase's families are used so.
-    fn peek<'p>(&self, path: &'p [Ident]) -> Option<(Expr, &'p [Ident])> {
+    /// A field of a `ROW` column may be written without that column's name, if no other `ROW` has such a field. Queries on
+    /// HBase's column families rely on this.
+    fn row_with_field<'p>(&self, path: &'p [Ident]) -> Option<(Expr, &'p [Ident])> {
         let qualified = self.table(&path[..1]).filter(|_| path.len() > 1).map(|range| (range, &path[1..]));
         let own = self.tables.first().map_or(0, |(_, range)| range.start)..self.columns.len();
         let (range, fields) = qualified.unwrap_or((own, path));

@@ -49,9 +49,11 @@ impl Binder<'_> {
             rel = self.join_values(rel, &mut names, filter, select)?;
             rel = self.where_clause(rel, &names, filter, select)?;
         }
-        for item in if aggregates(select) { &[][..] } else { &select.items } {
-            if let SelectItem::Expr(expr, _) = item {
-                rel = self.join_values(rel, &mut names, expr, select)?;
+        if !aggregates(select) {
+            for item in &select.items {
+                if let SelectItem::Expr(expr, _) = item {
+                    rel = self.join_values(rel, &mut names, expr, select)?;
+                }
             }
         }
         self.select_list(rel, &names, select, &[])
@@ -210,7 +212,7 @@ impl Binder<'_> {
         Ok(LogicalRel::new(LogicalOp::Union, branches, columns, span))
     }
 
-    /// A column under another's name and type. Strings are neither padded nor cut.
+    /// One of the input's columns, cast to the type of `to` and given its name. Strings are neither padded nor cut.
     pub(super) fn convert(&self, input: &LogicalRel, at: usize, to: &Column) -> Checked<(Expr, Column)> {
         let mut expr = Expr::column(at, &input.columns);
         if expr.ty != to.ty && !(expr.ty.is_text() && to.ty.is_text()) {

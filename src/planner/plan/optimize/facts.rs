@@ -66,7 +66,7 @@ impl Facts {
         }
     }
 
-    /// Of a comparison that must hold, Calcite keeps the test for NULL.
+    /// A comparison that is known to hold becomes `IS NOT NULL`, as in Calcite.
     fn decide_comparisons(&self, condition: &Expr) -> Expr {
         let kind = match (&condition.kind, self.0.iter().find_map(|fact| outcome(fact, condition))) {
             (ExprKind::Call(func @ (Func::And | Func::Or), args), _) => {

@@ -11,7 +11,7 @@ pub fn simplify(expr: &Expr, columns: &[Column], config: &Config) -> Expr {
     let simpler = match func {
         Func::And | Func::Or => connective(func, args, config),
         Func::Not => negate(args.remove(0), config),
-        // A cast of a time attribute is never idle: it makes a plain timestamp.
+        // A cast of a time attribute always has an effect: it makes a plain timestamp.
         Func::Cast if args[0].ty == expr.ty && !expr.ty.is_timestamp() => args.remove(0),
         Func::IsNull | Func::IsNotNull if !args[0].is_nullable(columns) => {
             constant(Value::Bool(*func == Func::IsNotNull))

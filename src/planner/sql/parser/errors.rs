@@ -18,9 +18,10 @@ impl Parser<'_> {
         let cause = if self.is("{") && self.previous().text.ends_with('$') { msg!("sql-placeholder") } else { cause };
         let (line, column) = position(&self.sql[self.statement_start.min(span.start)..span.start]);
         let found = if self.peek().kind == Kind::End { "<EOF>" } else { span.text(self.sql) };
-        let what = match self.is("FROM") && self.previous().text == "," {
-            true => format!("Incorrect syntax near the keyword '{found}'"),
-            false => format!("Encountered \"{found}\""),
+        let what = if self.is("FROM") && self.previous().text == "," {
+            format!("Incorrect syntax near the keyword '{found}'")
+        } else {
+            format!("Encountered \"{found}\"")
         };
         let flink = format!("SQL parse failed. {what} at line {line}, column {column}.");
         Diagnostic::rejected(span, cause, flink)

@@ -43,11 +43,14 @@ impl Parser<'_> {
         self.refuse_trailing_comma()?;
         let right = self.table()?;
         let condition = self.here();
-        let constraint = match natural {
-            true => JoinConstraint::Natural,
-            false if !self.is("ON CONFLICT DO") && self.eat("ON") => JoinConstraint::On(self.expr()?),
-            false if self.eat("USING") => JoinConstraint::Using(self.parenthesized(|parser| parser.list(Self::name))?),
-            false => JoinConstraint::None,
+        let constraint = if natural {
+            JoinConstraint::Natural
+        } else if !self.is("ON CONFLICT DO") && self.eat("ON") {
+            JoinConstraint::On(self.expr()?)
+        } else if self.eat("USING") {
+            JoinConstraint::Using(self.parenthesized(|parser| parser.list(Self::name))?)
+        } else {
+            JoinConstraint::None
         };
         if cross && constraint != JoinConstraint::None {
             let flink = "Cannot specify condition (NATURAL keyword, or ON or USING clause) following CROSS JOIN";

@@ -62,7 +62,9 @@ impl<'a> Keys<'a> {
         let leaves: Vec<_> = read.flat_map(|(id, table)| leaves(table, id)).collect();
         let classes = (0..leaves.len()).collect();
         let mut keys = Self { plan, leaves, pairs: Vec::new(), classes, dimensions: BTreeMap::new() };
-        plan.joins().for_each(|(node, join)| keys.add_join(node, join));
+        for (node, join) in plan.joins() {
+            keys.add_join(node, join);
+        }
         keys.find_dimensions();
         keys
     }
@@ -130,7 +132,9 @@ impl<'a> Keys<'a> {
             let all = (0..left.len()).flat_map(|l| (0..right.len()).map(move |r| (l, r)));
             for (l, r) in all.filter(|(l, r)| left.len() != right.len() || l == r) {
                 let [a, b] = [self.classes[left[l]], self.classes[right[r]]];
-                self.classes.iter_mut().filter(|class| **class == a.max(b)).for_each(|class| *class = a.min(b));
+                for class in self.classes.iter_mut().filter(|class| **class == a.max(b)) {
+                    *class = a.min(b);
+                }
                 self.pairs.push(Pair { leaves: [left[l], right[r]], join });
             }
         }

@@ -45,7 +45,9 @@ impl<'a> Literals<'a> {
     }
 
     fn read_calc(&mut self, calc: &Calc, columns: &[Column]) {
-        calc.filter.iter().chain(&calc.select).for_each(|expr| self.read(expr, columns, false));
+        for expr in calc.filter.iter().chain(&calc.select) {
+            self.read(expr, columns, false);
+        }
     }
 
     fn read(&mut self, expr: &Expr, columns: &[Column], negated: bool) {
@@ -66,7 +68,9 @@ impl<'a> Literals<'a> {
             }
             _ => {}
         }
-        args.iter().for_each(|arg| self.read(arg, columns, negated != (*func == Func::Not)));
+        for arg in args {
+            self.read(arg, columns, negated != (*func == Func::Not));
+        }
     }
 
     fn note(&mut self, sources: &[SourceColumn], comparison: Comparison, value: Option<Value>) {

@@ -90,10 +90,13 @@ impl Inference<'_> {
         }
         if let Some(follows) = self.follows.get(&id) {
             spec.follows = Some(self.plan.tables[follows.parent].name.clone());
-            (spec.share, spec.delay) = (0.9, follows.delay());
+            spec.share = 0.9;
+            spec.delay = follows.delay();
         }
         if matches!(table.feed, Feed::Changelog | Feed::Upsert) {
-            (spec.update_share, spec.delete_share, spec.change_after) = (0.3, 0.05, Duration(self.horizon / 2));
+            spec.update_share = 0.3;
+            spec.delete_share = 0.05;
+            spec.change_after = Duration(self.horizon / 2);
         }
         let is_ranked = self.is_ranked(id);
         let has_row_id =

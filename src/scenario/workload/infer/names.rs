@@ -26,12 +26,15 @@ const SHARED: [&str; 16] = [
 
 /// The lower-case words of `shop.payOrder_id`'s last part.
 fn words(name: &str) -> Vec<String> {
-    let (mut words, mut after_lower) = (vec![String::new()], false);
+    let mut words = vec![String::new()];
+    let mut after_lower = false;
     for char in name.rsplit('.').next().unwrap_or(name).chars() {
         if !char.is_alphanumeric() || (char.is_uppercase() && after_lower) {
             words.push(String::new());
         }
-        words.last_mut().into_iter().for_each(|word| word.extend(char.to_lowercase().filter(|c| c.is_alphanumeric())));
+        if let Some(word) = words.last_mut() {
+            word.extend(char.to_lowercase().filter(|c| c.is_alphanumeric()));
+        }
         after_lower = char.is_lowercase();
     }
     words.retain(|word| !word.is_empty());
