@@ -1,4 +1,5 @@
 //! Flink's physical operators, as the planner sees them. Each file describes one, by implementing [`Operator`].
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod aggregate;
 mod calc;

@@ -94,6 +94,7 @@ fn may_be_padded(rel: &LogicalRel, columns: &Columns) -> bool {
 }
 
 /// The share of rows that pass.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it matches on expressions, not on operators")]
 fn selectivity(condition: &Expr) -> f64 {
     match &condition.kind {
         ExprKind::Call(Func::And, args) => args.iter().map(selectivity).product(),

@@ -3,6 +3,7 @@
 
 mod aggregate_first;
 mod cost;
+#[expect(clippy::wildcard_enum_match_arm, reason = "it matches on expressions, not on operators")]
 mod facts;
 mod join_filters;
 mod join_keys;
@@ -11,7 +12,9 @@ mod push_down;
 mod reduce;
 mod remove;
 mod semi_first;
+#[expect(clippy::wildcard_enum_match_arm, reason = "it matches on expressions, not on operators")]
 mod simplify;
+#[expect(clippy::wildcard_enum_match_arm, reason = "it matches on expressions, not on operators")]
 mod strong;
 mod unique;
 

@@ -109,6 +109,7 @@ impl TimeTest {
 }
 
 /// The column and the constant of `time + constant`.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it matches on expressions, not on operators")]
 fn shifted(expr: &Expr) -> Option<(usize, Millis)> {
     let length = |it: &Expr, sign: i64| match (&it.ty, it.as_literal()?.as_int()?.checked_mul(sign)?) {
         (DataType::Interval, millis) => Some(millis),
