@@ -1,5 +1,7 @@
 //! Pasted SQL gets a workload on which it does something.
 
+use std::collections::BTreeMap;
+
 use joinlab_core::Side;
 use joinlab_scenario::Scenario;
 use joinlab_scenario::run::Ending;
@@ -36,22 +38,26 @@ fn yields(job: &Job) -> Vec<f64> {
 
 #[test]
 fn every_recorded_job_matches_on_its_inferred_workload() {
-    let (mut runnable, mut barren) = (0, Vec::new());
+    let (mut runnable, mut barren) = (0, BTreeMap::new());
     for case in std::fs::read_dir(fixtures("flink/2.3")).unwrap() {
         let case = case.unwrap().path();
         let name = case.file_name().unwrap().to_string_lossy().into_owned();
         let mut scenario = Scenario::from_sql(std::fs::read_to_string(case.join("job.sql")).unwrap());
-        if scenario.compile().is_ok_and(|plan| plan.joins().count() > 0) && !FOR_THEIR_OWN_ROWS.contains(&&*name) {
+        if scenario.compile().is_ok_and(|plan| plan.joins().count() > 0) {
             runnable += 1;
             let fitted = scenario.clone();
             let job = Job::new(scenario);
             assert_eq!(job.scenario, fitted, "{name}: a second fit changed it");
             let rate = job.scenario.workload.rate / 8.0;
             let yields = yields(&job.with(&[("rate", rate.max(0.0001))]));
-            barren.extend((!yields.iter().all(|pairs| (0.08..100.0).contains(pairs))).then_some((name, yields)));
+            if !yields.iter().all(|pairs| (0.08..100.0).contains(pairs)) {
+                barren.insert(name, yields);
+            }
         }
     }
-    assert!(runnable > 80 && barren.is_empty(), "of {runnable}: {barren:#?}");
+    assert!(runnable > 90);
+    // Equal, so that a job that no longer needs its exemption must leave the list.
+    assert_eq!(barren.keys().collect::<Vec<_>>(), FOR_THEIR_OWN_ROWS, "{barren:#?}");
 }
 
 fn pasted(left: &str, right: &str, query: &str) -> Job {

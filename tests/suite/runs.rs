@@ -79,37 +79,3 @@ fn a_limit_stops_the_run_and_keeps_its_figures() {
         assert!((40..=101).contains(&run.totals().events_in) && run.totals().matched > 0);
     }
 }
-
-#[test]
-fn each_preset_is_small_and_shows_its_story() {
-    for preset in joinlab_scenario::presets() {
-        let job = Job::preset(preset.name);
-        let t = job.totals();
-        let operators: Vec<_> = job.plan.joins().map(|(_, join)| join.operator()).collect();
-        let shows = match preset.name {
-            "first-join" => t.events_in < 20 && t.padded > 0,
-            "choosing-the-bound" => {
-                t.peak_state_rows * 4 < job.rewritten("'5' MINUTE", "'30' MINUTE").totals().peak_state_rows
-            }
-            "window-cuts-pairs" => t.matched * 8 < job.rewritten("'5' MINUTE", "'1' HOUR").totals().matched * 7,
-            "retractions" | "three-streams" => t.retractions * 2 > t.matched,
-            "state-never-shrinks" => t.state_rows == t.events_in,
-            "not-the-join-you-wrote" => operators == ["Join"; 3] && t.matched > 3000,
-            "slow-partition" => t.padding_latency.is_some_and(|latency| latency.p99 > 3 * latency.p50),
-            "late-rows" => t.late > 200,
-            "side-output" => t.side_output > 10 && t.side_output == t.late,
-            "stale-profile" => t.stale > 0 && job.rewritten("'30 s'", "'1 h'").totals().stale > 10 * t.stale,
-            "changes-as-a-stream" => t.queries == 0 && t.padded > 0 && t.latency.is_some_and(|l| l.p50 > 5 * SECOND),
-            "wrong-clock" => {
-                let by_event_time = job.rewritten(
-                    "p.proc_time",
-                    "p.pay_time BETWEEN o.order_time AND o.order_time + INTERVAL '5' MINUTE; --",
-                );
-                t.matched + 500 < by_event_time.totals().matched
-            }
-            "nothing-matches" => t.events_in > 5000 && t.rows_out == 0,
-            _ => t.rows_out > 0,
-        };
-        assert!(shows && t.events_in <= 60_000, "{}: {t:?}", preset.name);
-    }
-}

@@ -202,7 +202,7 @@ fn twenty_million_orders_a_day_hold_a_week_of_rows() {
 fn any_volume_within_the_limits_fits_the_budget_and_others_are_refused() {
     for name in joinlab_scenario::presets().iter().map(|preset| preset.name) {
         let mut scenario = preset(name).unwrap();
-        let Ok(plan) = scenario.compile() else { continue };
+        let plan = scenario.compile().unwrap();
         for (per_day, period) in [(10.0, MINUTE), (8.64e9, HOUR), (5e10, 60 * DAY)] {
             scenario.volume = Some(Volume::new(per_day, period));
             let sample = Sample::new(&scenario, &plan, 5000, 0).unwrap();
