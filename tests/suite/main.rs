@@ -31,5 +31,6 @@ mod session;
 mod settings;
 mod slow;
 mod top_n;
+mod tutorial;
 mod work;
 mod workloads;
