@@ -3,10 +3,10 @@
 use yew::prelude::*;
 
 use super::host;
-use super::parts::{Icon, caution, icon_button};
+use super::parts::{Icon, caution, icon_button, use_switch};
 use super::state::{Action, on};
 use super::text::{say, t};
-use joinlab_protocol::Link;
+use joinlab_protocol::{Link, Request};
 
 /// Some chat tools and mail programs cut off a message that is longer.
 const LONG_LINK: usize = 4000;
@@ -49,14 +49,33 @@ pub fn Share(Props { link, settled }: &Props) -> Html {
                             <button onclick={copy.reform(|_| ())}>{t!("page-share-copy")}</button>
                         </div>
                         <p class="muted">{t!("page-share-holds")}</p>
+                        <SharedSql link={link.clone()} settled={*settled} />
                         <super::learn::Embed fragment={link.fragment.clone().unwrap_or_default()} />
                         <super::import::InLink status={link.data.clone()} busy={!settled} />
-                        if link.redacted { {caution(t!("page-share-redacted"))} }
                         if host::is_local() { {caution(t!("page-share-local"))} }
                         if url.len() > LONG_LINK { {caution(t!("page-share-long", length = url.len()))} }
                     </>
                 },
             }}
         </div>
+    }
+}
+
+/// The SQL as the recipient will get it, and the user's say over its comments.
+#[function_component]
+fn SharedSql(Props { link, settled }: &Props) -> Html {
+    let include = |include| Action::Send(Request::IncludeComments(include));
+    let (checked, set) = use_switch(link.has_comments == Some(true), !settled, include);
+    html! {
+        <>
+            <h3 id="shared-sql">{t!("page-share-sql")}</h3>
+            <pre role="region" aria-labelledby="shared-sql" tabindex="0">{&link.sql}</pre>
+            if link.redacted { <p class="muted">{t!("page-share-redacted")}</p> }
+            if link.has_comments.is_some() {
+                <label class="link-rows">
+                    <input type="checkbox" {checked} onchange={set.reform(move |_| !checked)} />{t!("page-share-comments")}
+                </label>
+            }
+        </>
     }
 }

@@ -41,6 +41,8 @@ pub enum Request {
     Restore(u32),
     ViewState(ViewState),
     Seek(Seek),
+    /// Whether links, reports and exports hold the comments that the SQL has now.
+    IncludeComments(bool),
     Save(FileKind),
     Import(import::Request),
     Tune(tune::TuneRequest),
@@ -220,6 +222,8 @@ pub struct Link {
     pub sql: String,
     /// Whether the fragment leaves anything out of the SQL.
     pub redacted: bool,
+    /// Whether it holds all of the user's comments. `None` if the SQL has none.
+    pub has_comments: Option<bool>,
     /// The whole scenario, for this tab to keep across a reload or a crash of the worker.
     pub work: String,
     /// The key of the user's files, which `work` leaves out.

@@ -51,7 +51,7 @@ fn read(File { name, bytes }: &File) -> Result<Scenario, Message> {
 }
 
 #[inline(never)]
-pub fn save(document: &Document, kind: FileKind) -> Result<Reply, Message> {
+pub fn save(document: &Document, included: &Comments, kind: FileKind) -> Result<Reply, Message> {
     let scenario = &document.scenario;
     let stem = scenario.preset.as_deref().unwrap_or("scenario");
     let file = match kind {
@@ -62,7 +62,7 @@ pub fn save(document: &Document, kind: FileKind) -> Result<Reply, Message> {
             if instructions.iter().any(|message| say(message).is_none()) {
                 return Ok(Reply::Instructions(instructions));
             }
-            let bytes = Job::archive(scenario, &Comments::new(), |message| say(message).unwrap_or_default())?;
+            let bytes = Job::archive(scenario, included, |message| say(message).unwrap_or_default())?;
             File { name: format!("{stem}-flink.zip"), bytes }
         }
     };
@@ -70,14 +70,15 @@ pub fn save(document: &Document, kind: FileKind) -> Result<Reply, Message> {
 }
 
 /// `files` is the key under which the page has stored the scenario's files.
-pub fn link(scenario: &Scenario, files: Option<String>) -> Link {
+pub fn link(scenario: &Scenario, included: &Comments, files: Option<String>) -> Link {
     let mut work = scenario.clone();
     work.workload.data.files.clear();
-    let sql = scenario.passed_on(&Comments::new()).sql;
+    let (sql, comments) = (scenario.passed_on(included).sql, scenario.own_comments());
     Link {
-        fragment: scenario.to_link(),
+        fragment: scenario.to_link_with(included),
         redacted: sql != scenario.sql,
         sql,
+        has_comments: (!comments.is_empty()).then(|| comments.is_subset(included)),
         work: serde_json::to_string(&work).expect("a scenario's keys are strings"),
         files,
         data: super::import::status(&scenario.workload),

@@ -17,6 +17,7 @@ use joinlab_core::{Message, Moment, msg};
 use joinlab_protocol::learn::{LessonReply, LessonRequest};
 use joinlab_protocol::{Change, Mode, Numbered, Reply, Request, Source, ViewState};
 use joinlab_scenario::run::Target;
+use joinlab_scenario::secrets::Comments;
 use joinlab_scenario::{Scenario, View};
 
 /// Give it requests, call [`Session::work`] until that is false, and take its replies. It never blocks for long, so
@@ -38,6 +39,8 @@ pub struct Session {
     target: Target,
     /// Where the cursor last came to rest, unless at the end.
     moment: Option<Moment>,
+    /// The comments that the user has chosen to pass on, or that came in a link.
+    included_comments: Comments,
     /// The scenario of the last link that was sent.
     linked: Option<Scenario>,
     /// The revision of the history that the page was last sent, and the origin of the work then.
@@ -64,6 +67,7 @@ impl Default for Session {
             view_state: ViewState::default(),
             target: END,
             moment: None,
+            included_comments: Comments::new(),
             linked: None,
             sent_history: None,
             draft: import::Draft::default(),
@@ -173,7 +177,10 @@ impl Session {
             (Mode::Compare, _) => vec![self.compare_session.advance()],
             // The page counts a request as done when its frame comes, so tuning waits until that has been sent.
             (Mode::Tune, Some(compiled)) if !self.frame_is_due => {
-                vec![self.tune_session.advance(compiled, &self.view_state), self.projection_session.advance(compiled)]
+                vec![
+                    self.tune_session.advance(compiled, &self.view_state, &self.included_comments),
+                    self.projection_session.advance(compiled),
+                ]
             }
             (Mode::Play | Mode::Tune, _) => Vec::new(),
         };
@@ -229,7 +236,8 @@ impl Session {
             replies.push(Reply::History(Box::new(document.describe_history())));
         }
         if self.linked.as_ref() != Some(&document.scenario) {
-            let mut link = files::link(self.linked.insert(document.scenario.clone()), self.stored.key());
+            let mut link =
+                files::link(self.linked.insert(document.scenario.clone()), &self.included_comments, self.stored.key());
             link.fragment = self.lesson_session.link(link.fragment, &document.scenario.view, document.origin.is_edited);
             replies.push(Reply::Link(link));
         }
@@ -273,13 +281,23 @@ impl Session {
                 self.reply(Reply::Import(draft.flatten().map(Box::new)));
             }
             Request::Tune(request) => self.tune_session.request(request),
+            Request::IncludeComments(include) => self.include_comments(include),
             Request::Save(kind) => {
                 if let Some(document) = &self.document {
-                    self.reply(files::save(document, kind)?);
+                    self.reply(files::save(document, &self.included_comments, kind)?);
                 }
             }
         }
         Ok(())
+    }
+
+    fn include_comments(&mut self, include: bool) {
+        self.included_comments = match &self.document {
+            Some(document) if include => document.scenario.own_comments(),
+            _ => Comments::new(),
+        };
+        self.linked = None;
+        self.tune_session.send_again();
     }
 
     fn open(&mut self, source: Source) -> Result<(), Message> {
@@ -290,6 +308,7 @@ impl Session {
         // A preset opens in the mode that the user is in.
         let mode = if matches!(source, Source::Preset(_)) { Some(self.view_state.mode) } else { None };
         let is_picked = matches!(source, Source::Preset(_) | Source::File(_));
+        let is_link = matches!(source, Source::Link(_));
         // After a reload the history comes from the page. A worker that has one has all that the page kept.
         let history = match &source {
             Source::Kept { history, earlier_files, .. } if self.document.is_none() => {
@@ -302,6 +321,9 @@ impl Session {
             Err(cause) if self.document.is_none() => (opening::version(Source::Start)?, Some(cause)),
             Err(cause) => return Err(cause),
         };
+        if is_link {
+            self.included_comments = version.scenario.own_comments();
+        }
         match mode.filter(|mode| *mode != Mode::Play) {
             Some(mode) => self.open_view(&view::of(&ViewState { mode, ..ViewState::default() }, None)),
             None => self.open_view(&version.scenario.view),

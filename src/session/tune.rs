@@ -40,8 +40,16 @@ impl TuneSession {
         self.requests.push(request);
     }
 
+    /// The report must be made anew, though the findings are the same.
+    pub fn send_again(&mut self) {
+        self.sent.sql.clear();
+        if let Some(subject) = &mut self.subject {
+            subject.resting = false;
+        }
+    }
+
     #[inline(never)]
-    pub fn advance(&mut self, compiled: &Rc<CompiledScenario>, view_state: &ViewState) -> Slice {
+    pub fn advance(&mut self, compiled: &Rc<CompiledScenario>, view_state: &ViewState, included: &Comments) -> Slice {
         let subject = match self.subject.take() {
             Some(subject) if Rc::ptr_eq(&subject.compiled, compiled) && subject.sample == view_state.tune.sample => {
                 subject
@@ -67,10 +75,18 @@ impl TuneSession {
             Err(problem) => Findings { problem: Some(problem.clone()), ..Findings::default() },
         };
         let progress = Reply::TuneProgress(findings.progress.take());
-        Slice::Worked(self.news(findings, &compiled.scenario, view_state).into_iter().chain([progress]).collect())
+        Slice::Worked(
+            self.news(findings, &compiled.scenario, view_state, included).into_iter().chain([progress]).collect(),
+        )
     }
 
-    fn news(&mut self, mut findings: Findings, scenario: &Scenario, view_state: &ViewState) -> Option<Reply> {
+    fn news(
+        &mut self,
+        mut findings: Findings,
+        scenario: &Scenario,
+        view_state: &ViewState,
+        included: &Comments,
+    ) -> Option<Reply> {
         let before = &self.sent.findings;
         let same_dials = findings.dials.iter().map(|it| &it.id).eq(before.dials.iter().map(|it| &it.id));
         // Keep showing the old figures until the new run ends, or the handle that is being dragged would vanish.
@@ -91,8 +107,8 @@ impl TuneSession {
             findings,
             outdated,
             tuned_sql: scenario.sql.clone(),
-            sql: reported.passed_on(&Comments::new()).sql,
-            fragment: reported.to_link().ok(),
+            sql: reported.passed_on(included).sql,
+            fragment: reported.to_link_with(included).ok(),
         };
         Some(Reply::Tuning(Box::new(self.sent.clone())))
     }

@@ -7,7 +7,7 @@ mod preview;
 use yew::prelude::*;
 
 use super::host;
-use super::parts::{Icon, icon, icon_button, tabs};
+use super::parts::{Icon, icon, icon_button, tabs, use_switch};
 use super::state::{Action, Shared, act, on};
 use super::text::{say, t};
 use card::Card;
@@ -31,15 +31,6 @@ pub fn entry(status: &Status) -> Html {
             <p class="muted">{status.source.as_ref().map_or_else(|| t!("import-source-generated"), say)}</p>
         </div>
     }
-}
-
-/// A switch that the worker holds. It shows the user's choice at once, until the worker has answered.
-#[hook]
-fn use_switch(held: bool, busy: bool, action: fn(bool) -> Action) -> (bool, Callback<bool>) {
-    let chosen = use_mut_ref(|| None);
-    chosen.borrow_mut().take_if(|_| !busy);
-    let shown = chosen.borrow().unwrap_or(held);
-    (shown, on(move |choice| action(*chosen.borrow_mut().insert(choice))))
 }
 
 #[derive(Properties, PartialEq)]

@@ -7,6 +7,7 @@ mod range;
 mod select;
 mod size;
 mod status;
+mod switch;
 mod tabs;
 
 pub use field::Field;
@@ -16,4 +17,5 @@ pub use range::range;
 pub use select::{command_list, select};
 pub use size::use_size;
 pub use status::{caution, empty_workspace};
+pub use switch::use_switch;
 pub use tabs::tabs;

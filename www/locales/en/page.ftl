@@ -33,7 +33,9 @@ page-share-copied = Link copied
 page-share-link = Link
 page-share-copy = Copy
 page-share-holds = It holds the SQL, the workload, this moment and the selected row. Nothing is sent to a server.
-page-share-redacted = Passwords and other secrets in the SQL were left out of the link.
+page-share-sql = The SQL that the recipient gets
+page-share-redacted = Passwords, hosts and other secrets in the SQL were left out. A link keeps only the options that JoinLab reads.
+page-share-comments = Include my comments
 page-share-local = This address works only on your machine. Elsewhere, put the part from # on after that copy's address.
 page-share-long = The link has { $length } characters, and some chat tools will cut it off. A saved file is safer.
 

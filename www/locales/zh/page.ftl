@@ -29,7 +29,9 @@ page-share-copied = 链接已复制
 page-share-link = 链接
 page-share-copy = 复制
 page-share-holds = 链接包含 SQL、负载、当前时刻和所选的行。不会向服务器发送任何内容。
-page-share-redacted = SQL 中的密码等机密信息没有放进链接。
+page-share-sql = 对方收到的 SQL
+page-share-redacted = SQL 中的密码、主机地址等机密信息没有放进链接。链接只保留 JoinLab 会读取的选项。
+page-share-comments = 包含我的注释
 page-share-local = 这个地址只能在你的电脑上打开。在别处使用时，请把从 # 开始的部分接在那边的 JoinLab 地址后面。
 page-share-long = 链接有 { $length } 个字符，有些聊天工具会把它截断。保存为文件更稳妥。
 
