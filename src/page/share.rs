@@ -30,7 +30,11 @@ pub fn Share(Props { link, settled }: &Props) -> Html {
     };
     // Only once, as copying takes the focus.
     let first_copy = (*settled && copied.is_none()).then(|| copy.clone());
-    use_effect(move || first_copy.into_iter().for_each(|copy| copy.emit(())));
+    use_effect(move || {
+        if let Some(copy) = first_copy {
+            copy.emit(());
+        }
+    });
 
     let is_copied = copied.as_ref().is_some_and(|copied| copied.is_some() && copied.as_ref() == url.as_ref().ok());
     html! {
@@ -48,7 +52,7 @@ pub fn Share(Props { link, settled }: &Props) -> Html {
                             <input ref={field} type="text" readonly=true aria-label={t!("page-share-link")} value={url.clone()} />
                             <button onclick={copy.reform(|_| ())}>{t!("page-share-copy")}</button>
                         </div>
-                        <p class="muted">{t!("page-share-holds")}</p>
+                        <p class="muted">{if link.has_view { t!("page-share-holds") } else { t!("page-share-holds-no-view") }}</p>
                         <SharedSql link={link.clone()} settled={*settled} />
                         <super::learn::Embed fragment={link.fragment.clone().unwrap_or_default()} />
                         <super::import::InLink status={link.data.clone()} busy={!settled} />

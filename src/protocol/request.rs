@@ -72,7 +72,6 @@ pub enum Source {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Change {
-    Sql(String),
     /// A fix. It is refused if the SQL is no longer the one that it was made for.
     Patch(super::Patch),
     /// The id and new value of a [`Slider`](super::Slider).
@@ -222,6 +221,8 @@ pub struct Link {
     pub sql: String,
     /// Whether the fragment leaves anything out of the SQL.
     pub redacted: bool,
+    /// Whether it holds the moment and the selected row.
+    pub has_view: bool,
     /// Whether it holds all of the user's comments. `None` if the SQL has none.
     pub has_comments: Option<bool>,
     /// The whole scenario, for this tab to keep across a reload or a crash of the worker.
@@ -235,7 +236,6 @@ impl Change {
     /// Whether both set the same thing, so that the later makes the earlier needless.
     pub fn has_target_of(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Sql(_), Self::Sql(_)) => true,
             (Self::Slide(one, _), Self::Slide(other, _)) => one == other,
             (Self::SlideVariant(place, one, _), Self::SlideVariant(other_place, other, _)) => {
                 place == other_place && one == other

@@ -26,13 +26,17 @@ impl Scenario {
         let mut shared = self.passed_on(included);
         if !self.workload.data.in_links {
             shared.workload = shared.workload.generated();
-            if self.workload.is_replayed() {
-                // A moment, a row or a key that was searched for belongs to the rows that stay behind.
-                shared.view = super::View::default();
-            }
+        }
+        if !self.link_has_view() {
+            shared.view = super::View::default();
         }
         let json = serde_json::to_vec(&shared).expect("JSON holds every scenario");
         Ok(format!("v{VERSION}.{}", pack(&json).ok_or_else(|| msg!("scenario-link-too-long", limit = MAX_LENGTH))?))
+    }
+
+    /// A moment, a row or a key that was searched for belongs to the rows, and stays behind if they do.
+    pub fn link_has_view(&self) -> bool {
+        self.workload.data.in_links || !self.workload.is_replayed()
     }
 
     /// Reads a whole link or its fragment, as a chat or mail program may have left it.

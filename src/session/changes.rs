@@ -22,7 +22,6 @@ impl Document {
         let plan = plan.ok_or_else(|| msg!("page-mend-first"));
         let edit = |next: &mut Scenario, plan: &Rc<Plan>, edit| next.workload.edit(plan, next.seed, edit);
         match change {
-            Change::Sql(sql) => next.sql = sql,
             // The page sends what was typed before any other change, so this also sees keystrokes that were in flight.
             Change::Patch(patch) if patch.before != next.sql => return Err(msg!("proof-refused")),
             Change::Patch(patch) => next.sql = patch.after,

@@ -78,6 +78,7 @@ pub fn link(scenario: &Scenario, included: &Comments, files: Option<String>) -> 
         fragment: scenario.to_link_with(included),
         redacted: sql != scenario.sql,
         sql,
+        has_view: scenario.link_has_view(),
         has_comments: (!comments.is_empty()).then(|| comments.is_subset(included)),
         work: serde_json::to_string(&work).expect("a scenario's keys are strings"),
         files,

@@ -59,6 +59,10 @@ fn change(change: Change) -> Request {
     Request::Change { change, continues: false }
 }
 
+fn typed(page: &Page, after: String) -> Request {
+    Request::Type { before: page.job().sql.clone(), after, continues: false }
+}
+
 fn bound(seconds: f64, continues: bool) -> Request {
     Request::Change { change: Change::Slide("join1.upper".into(), Some(seconds * 1000.0)), continues }
 }
@@ -112,7 +116,7 @@ fn a_link_opens_the_same_frame_at_every_step() {
 fn broken_sql_keeps_the_last_picture_and_refuses_sliders() {
     let mut page = Page::open(Source::Start);
     let before = page.shown();
-    page.ask([change(Change::Sql("-- 😀\r\nSELECT x FROM nowhere".into())), bound(45.0, false)]);
+    page.ask([typed(&page, "-- 😀\r\nSELECT x FROM nowhere".into()), bound(45.0, false)]);
     assert_eq!(page.job().problem.as_ref().unwrap().place, Some([20, 27]));
     assert_eq!((page.shown(), page.refusals), (before, 1));
 }
@@ -147,7 +151,7 @@ fn held_work_is_shown_and_runs_once_it_is_changed() {
     }));
     page.finish();
     assert!(page.frames.is_empty() && page.job().problem.is_some());
-    page.ask([change(Change::Sql(sql + " "))]);
+    page.ask([typed(&page, sql + " ")]);
     assert_eq!(page.shown(), first.shown());
 }
 

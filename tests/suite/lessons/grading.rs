@@ -105,7 +105,8 @@ fn the_grade_follows_each_edit_and_the_attempt_outlives_a_look_at_the_solution()
     assert!(solved.passes() && !solved.strayed);
     let attempt = learner.sql.clone();
 
-    let broken = learner.change(Change::Sql(attempt.replace("LEFT JOIN", "LEFT JOYN")));
+    let after = attempt.replace("LEFT JOIN", "LEFT JOYN");
+    let broken = learner.ask(Request::Type { before: attempt.clone(), after, continues: false }).unwrap();
     assert!(english(broken.problem.as_ref().unwrap()).contains("does not run"));
     assert!(learner.ask(Request::Undo).unwrap().passes());
 

@@ -1,6 +1,6 @@
 //! Each preset shows what its summary says, and stops showing it once the cause is taken away.
 
-use joinlab_core::{MINUTE, SECOND};
+use joinlab_core::SECOND;
 use joinlab_scenario::run::{ClusterTotals, Ending, Totals};
 
 use crate::common::in_parallel;

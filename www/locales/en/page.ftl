@@ -33,6 +33,7 @@ page-share-copied = Link copied
 page-share-link = Link
 page-share-copy = Copy
 page-share-holds = It holds the SQL, the workload, this moment and the selected row. Nothing is sent to a server.
+page-share-holds-no-view = It holds the SQL and the workload. Nothing is sent to a server.
 page-share-sql = The SQL that the recipient gets
 page-share-redacted = Passwords, hosts and other secrets in the SQL were left out. A link keeps only the options that JoinLab reads.
 page-share-comments = Include my comments

@@ -29,6 +29,7 @@ page-share-copied = 链接已复制
 page-share-link = 链接
 page-share-copy = 复制
 page-share-holds = 链接包含 SQL、负载、当前时刻和所选的行。不会向服务器发送任何内容。
+page-share-holds-no-view = 链接包含 SQL 和负载。不会向服务器发送任何内容。
 page-share-sql = 对方收到的 SQL
 page-share-redacted = SQL 中的密码、主机地址等机密信息没有放进链接。链接只保留 JoinLab 会读取的选项。
 page-share-comments = 包含我的注释

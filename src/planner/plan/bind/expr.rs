@@ -49,8 +49,7 @@ impl Binder<'_> {
 
     pub(super) fn name(&self, path: &[ast::Ident], names: &Names) -> Checked<Expr> {
         let (column, fields) = names.resolve(path).map_err(|error| {
-            let is_outer = error.cause.id != "plan-ambiguous-column"
-                && self.enclosing.iter().any(|outer| outer.resolve(path).is_ok());
+            let is_outer = !names.is_ambiguous(path) && self.enclosing.iter().any(|outer| outer.resolve(path).is_ok());
             if is_outer {
                 Diagnostic::unsupported(span_of(path), msg!("plan-construct-deep-correlation"))
             } else {

@@ -55,7 +55,11 @@ impl Names {
         Ok((column, fields))
     }
 
-    /// The column that the path starts with, and the rest of the path.
+    pub fn is_ambiguous(&self, path: &[Ident]) -> bool {
+        self.find(path).is_err()
+    }
+
+    /// The column that the path starts with, and the rest of the path. It fails if several columns have that name.
     fn find<'p>(&self, path: &'p [Ident]) -> Checked<Option<(Expr, &'p [Ident])>> {
         for split in (1..path.len().min(4)).rev() {
             if let Some(range) = self.table(&path[..split])
