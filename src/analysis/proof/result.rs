@@ -8,7 +8,7 @@ use joinlab_scenario::Scenario;
 use joinlab_scenario::run::{Ending, Run};
 use joinlab_views::proof::Figures;
 
-/// A run may write this many rows, and test twenty times as many pairs, besides three for each event.
+/// A run may write this many rows, and three more for each event. It may test twice as many pairs.
 const MOST_ROWS_OUT: u64 = 500_000;
 
 pub struct Running {
@@ -38,7 +38,7 @@ impl Running {
         let table = SinkTable::new(&plan);
         let mut run = Run::new(plan, scenario)?;
         run.limits.rows_out = MOST_ROWS_OUT + 3 * run.estimated_events();
-        run.limits.pairs = 20 * run.limits.rows_out;
+        run.limits.pairs = 2 * run.limits.rows_out;
         Ok(Self { run, table })
     }
 
