@@ -16,24 +16,26 @@ const worker = runInThisContext(`${readFileSync(glue, "utf8")}; wasm_bindgen`).i
 /**
  * Sends a `protocol::Request`, and resolves to its replies by their kind.
  * @param {unknown} body
+ * @param {string} last The kind of reply to wait for.
  * @returns {Promise<Record<string, any>>}
  */
-function ask(body) {
+function ask(body, last = "Settled") {
   return new Promise((resolve, reject) => {
     const replies = {};
     replied = ({ body }) => {
-      if (body === "Settled") resolve(replies);
+      if (body === last || body[last]) resolve(replies);
       else if (body.Refused) reject(new Error(JSON.stringify(body)));
-      else Object.assign(replies, body);
+      else if (typeof body === "object") Object.assign(replies, body);
     };
     globalThis.onmessage?.call(globalThis.self, new globalThis.MessageEvent("message", { data: { serial: 0, body } }));
   });
 }
 
-const { Opened, Job } = await ask({ Open: "Start" });
+// The first story has a fix, which is run in the background.
+const { Opened, Job } = await ask({ Open: "Start" }, "Proved");
 await ask({ Learn: "Leave" });
-await ask({ Look: { ...Opened, playing: true } });
-await ask({ Look: Opened });
+await ask({ ViewState: { ...Opened, playing: true } });
+await ask({ ViewState: Opened });
 for (const seek of ["Start", { Step: "Forward" }, { Time: 0 }, "End"]) await ask({ Seek: seek });
 await ask({ Change: { change: { Slide: [Job.settings[0][0].id, 60_000] }, continues: false } });
 
