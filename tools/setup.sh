@@ -47,10 +47,10 @@ need_web_tools() {
   need_npm_packages
 }
 
-# For wasm-opt and wasm-split. npm's build runs wherever Node.js does, but takes several times as long.
+# For wasm-opt and wasm-split. npm's build runs wherever Node.js does, but has no wasm-split.
 need_binaryen() {
   PATH=$cache/binaryen/bin:$cache/binaryen/node_modules/.bin:$PATH
-  [[ $(command -v wasm-split) == "$cache"/binaryen/* ]] && return
+  [[ $(command -v wasm-opt) == "$cache"/binaryen/* ]] && return
   if have micromamba; then
     conda_install binaryen binaryen=121
   else

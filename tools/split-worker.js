@@ -1,7 +1,8 @@
 // Splits the worker's program in two, so that a first visit fetches only the functions that it runs.
 // www/js/start-worker.ts fetches the rest when one of them is first called. docs/performance.md says more.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
+import console from "node:console";
 import { createHash } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -15,6 +16,9 @@ const FIRST_VISIT = fileURLToPath(new URL("first-visit.js", import.meta.url));
 
 /** @param {string} site */
 export function splitWorker(site) {
+  if (spawnSync("wasm-split", ["--version"]).error) {
+    return console.warn("Binaryen's wasm-split is not on PATH, so a first visit will fetch the whole worker.");
+  }
   const [program, glue] = [join(site, "worker_bg.wasm"), join(site, "worker.js")];
   const source = readFileSync(glue, "utf8");
   if (!source.includes(IMPORTS)) throw new Error("wasm-bindgen's script has changed: its imports were not found");

@@ -29,7 +29,6 @@ jobs:
         with:
           path: |
             ~/.cache/joinlab
-            ~/.cache/trunk
             ~/.cargo/registry
             target
           key: pages-${{ hashFiles('Cargo.lock', 'tools/setup.sh') }}
