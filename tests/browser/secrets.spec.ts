@@ -20,7 +20,7 @@ test("a deployed job gives the same figures from its link, which holds none of i
   expect(job.toString().match(/S3c\d/g)!.length).toBeGreaterThan(8);
   await lab.open();
   await lab.openFile("order-wide.toml", job);
-  await expect(lab.editor).toContainText("S3c05");
+  await expect(lab.editor).toContainText("S3c09");
   await lab.settled();
   const link = await lab.share();
   const embed = await page.getByRole("dialog").getByRole("textbox").last().inputValue();

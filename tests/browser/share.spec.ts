@@ -50,8 +50,8 @@ test("Share warns of a link that is too long for chat tools", async ({ lab, page
   await lab.share();
   await expect(page.getByRole("dialog")).not.toContainText("chat tools");
   await lab.press("Close");
-  const noise = Array.from({ length: 100 }, (_, line) => `-- ${createHash("sha256").update(`${line}`).digest("hex")}`);
-  await lab.setSql(`${WIDE}\n${noise.join("\n")}`);
+  const noise = Array.from({ length: 100 }, (_, line) => `RESET '${createHash("sha256").update(`${line}`).digest("hex")}';`);
+  await lab.setSql(`${noise.join("\n")}\n${WIDE}`);
   const { length } = await lab.share();
   await expect(page.getByRole("dialog")).toContainText(`${length.toLocaleString("en")} characters, and some chat tools`);
 });
