@@ -1,29 +1,13 @@
 //! The streaming result against the batch answer: which rows differ, and why.
 
-use std::collections::VecDeque;
-
-use super::batch::Batch;
-use super::ledger::{Fates, Passage, Rating, RowIndex, Verdict, View, Visit};
+use super::ledger::{Fates, Passage, RowIndex, Verdict, View, Visit};
+use super::rate::Rating;
+use super::result::Difference;
 use super::story::{Case, name};
-use joinlab_core::{Map, Message, Row, Side, Value, msg};
+use joinlab_core::{Message, Row, Side, msg};
 use joinlab_engine::{Engine, Removal, Until};
-use joinlab_planner::plan::{Node, Plan, StateContents};
-use joinlab_planner::scalar::Failure;
+use joinlab_planner::plan::{Node, StateContents};
 use joinlab_views::{Fate, Outcome};
-
-#[derive(Clone, Debug, Default)]
-pub struct Diff {
-    /// How many rows the two have in common.
-    pub same: usize,
-    pub differences: Vec<Difference>,
-}
-
-/// A missing row has only `expected`, an extra row only `actual`, and a wrong row both.
-#[derive(Clone, Debug)]
-pub struct Difference {
-    pub expected: Option<Row>,
-    pub actual: Option<Row>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Cause {
@@ -33,66 +17,6 @@ pub struct Cause {
     pub text: Message,
     /// The input row to ask for more.
     pub row: Option<RowIndex>,
-}
-
-impl Diff {
-    /// Compares the result so far with the batch answer over the input so far. `engine` must be at the view's moment.
-    pub fn of(view: View, engine: &Engine) -> Result<Self, Failure> {
-        let (ledger, plan) = (view.ledger, engine.plan());
-        if !ledger.keeps_result() {
-            return Err(Box::new(msg!("diff-not-sampled")));
-        }
-        // A sample leaves out the tables that are looked up, but the engine holds them whole.
-        let mut whole: Vec<_> = plan.joins().filter_map(|(_, join)| Some(join.lookup()?.table)).collect();
-        whole.sort_unstable();
-        whole.dedup();
-        whole.retain(|_| !ledger.sample().is_all());
-        let database = whole.iter().flat_map(|table| engine.database(*table)).map(|row| (engine.now(), row));
-        let streams = view.rows().iter().map(|input| (input.arrival, input.row.clone()));
-        let expected = Batch::new(plan, database.chain(streams)).answer()?;
-        let actual = view.result_of(plan.first_sink_id()).map(|(_, output)| output.row.clone());
-        Ok(Self::between(plan, expected, actual.collect()))
-    }
-
-    fn between(plan: &Plan, expected: Vec<Row>, actual: Vec<Row>) -> Self {
-        let (missing, extra) = (without(&expected, &actual), without(&actual, &expected));
-        let same = expected.len() - missing.len();
-        let columns = &plan.first_sink().traits.row_key;
-        let identity = |row: &Row| match columns {
-            Some(columns) => (row.key(columns), None),
-            None => (Value::Null, row.origins().next()),
-        };
-        let mut unpaired: Map<_, VecDeque<usize>> = Map::default();
-        extra.iter().enumerate().for_each(|(place, row)| unpaired.entry(identity(row)).or_default().push_back(place));
-        let mut extra: Vec<_> = extra.into_iter().map(Some).collect();
-        let pair = |expected: Row| {
-            let place = unpaired.get_mut(&identity(&expected)).and_then(VecDeque::pop_front);
-            Difference { expected: Some(expected), actual: place.and_then(|place| extra[place].take()) }
-        };
-        let mut differences: Vec<_> = missing.into_iter().map(pair).collect();
-        differences.extend(extra.into_iter().flatten().map(|row| Difference { expected: None, actual: Some(row) }));
-        Self { same, differences }
-    }
-}
-
-/// The rows beyond those that `others` has too. Of equal rows, those from other input rows are the ones left over.
-fn without(rows: &[Row], others: &[Row]) -> Vec<Row> {
-    let mut equal: Map<&Row, (usize, Vec<&Row>)> = Map::default();
-    for row in others {
-        let (count, rows) = equal.entry(row).or_default();
-        *count += 1;
-        // A few are enough to tell duplicates apart, and many would make the search quadratic.
-        rows.extend((rows.len() < 8).then_some(row));
-    }
-    let mut take = |row: &Row, exactly: bool| match equal.get_mut(row) {
-        Some((count @ 1.., rows)) if !exactly || rows.iter().any(|other| other.origins().eq(row.origins())) => {
-            *count -= 1;
-            true
-        }
-        _ => false,
-    };
-    let unlike: Vec<_> = rows.iter().filter(|row| !take(row, true)).collect();
-    unlike.into_iter().filter(|row| !take(row, false)).cloned().collect()
 }
 
 impl Cause {

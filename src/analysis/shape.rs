@@ -1,7 +1,8 @@
 //! What the analysis needs to know of a plan's shape: what feeds what, and where a join's key comes from.
 
 use joinlab_core::{Side, TableId};
-use joinlab_planner::plan::{Expr, ExprKind, Join, JoinType, Node, NodeId, Plan};
+use joinlab_planner::plan::{Expr, ExprKind, Join, JoinType, Node, NodeId, Plan, StateContents};
+use joinlab_planner::sql::ast::{OnConflict, StatementKind};
 
 /// The join that a reader most likely cares about: the last one of two streams, or else the last lookup.
 pub fn main_join(plan: &Plan) -> Option<NodeId> {
@@ -31,6 +32,24 @@ pub fn upstream(plan: &Plan, node: NodeId) -> Vec<bool> {
 pub fn scanned_tables(plan: &Plan, node: NodeId) -> Vec<TableId> {
     let nodes = plan.nodes.iter().zip(upstream(plan, node)).filter(|(_, reaches)| *reaches);
     nodes.filter_map(|(node, _)| node.scanned_table()).collect()
+}
+
+/// The node whose rows a sink is given, before any materializer.
+pub fn query_of(plan: &Plan, sink: NodeId) -> NodeId {
+    let last = materializer_of(plan, sink).unwrap_or(sink);
+    plan.nodes[last].inputs[0]
+}
+
+pub fn materializer_of(plan: &Plan, sink: NodeId) -> Option<NodeId> {
+    let input = plan.nodes[sink].inputs[0];
+    plan.nodes[input].state().is_some_and(|state| state.contents == StateContents::SinkRows).then_some(input)
+}
+
+/// The `ON CONFLICT` clause of the statement that writes a sink.
+pub fn on_conflict(plan: &Plan, sink: NodeId) -> Option<OnConflict> {
+    let statement = plan.source_map.statements().iter().find(|it| it.span.contains(plan.nodes[sink].span))?;
+    let StatementKind::Insert(insert) = &statement.kind else { return None };
+    insert.on_conflict.map(|(behaviour, _)| behaviour)
 }
 
 /// The side whose rows a join is about, and whose match rate it has.

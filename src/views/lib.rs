@@ -2,6 +2,7 @@
 //!
 //! It stands below both the analysis and the protocol, so that the page needs no planner or engine to read it.
 
+mod correctness;
 mod fate;
 mod incident;
 mod knob;
@@ -13,6 +14,7 @@ pub mod prose;
 pub mod tuning;
 mod variant;
 
+pub use correctness::Correctness;
 pub use fate::{Fate, Outcome};
 pub use incident::{Mishap, NewIncident};
 pub use knob::{Knob, KnobGroup, SHARE, Scale, Slot, TIME, Unit, Visitor, Walk};

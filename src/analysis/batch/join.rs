@@ -1,10 +1,10 @@
-//! Every kind of join as one hash join.
+//! Every join of two inputs as one hash join.
 
 use std::iter::repeat_n;
 
-use super::{Batch, Rows};
-use joinlab_core::{Map, Row, RowKind, Side, Value};
-use joinlab_planner::plan::{Join, JoinType, Lookup, NodeId, PhysicalOp, Source, Strategy, TimeAttribute};
+use super::{Batch, MAX_PAIRS_TESTED, Rows};
+use joinlab_core::{Map, Row, RowKind, Side, Value, msg};
+use joinlab_planner::plan::{Join, JoinType, NodeId, PhysicalOp, Source, Strategy, TimeAttribute};
 use joinlab_planner::scalar::Failure;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,9 +34,9 @@ impl Batch<'_> {
         }
         let mut rows = Vec::new();
         for [left, right] in pairs {
-            let (left, right) = (&sides[0][left], self.right_row(join, &sides[1][right])?);
+            let (left, right) = (&sides[0][left], &sides[1][right]);
             let values = left.iter().chain(right.iter()).cloned();
-            rows.push(Row::derive(RowKind::Insert, values, [Some(left), Some(&right)]));
+            rows.push(Row::derive(RowKind::Insert, values, [Some(left), Some(right)]));
         }
         for side in Side::BOTH.into_iter().filter(|side| join.kind.preserves(*side)) {
             for row in with(side, false) {
@@ -51,22 +51,10 @@ impl Batch<'_> {
     pub(super) fn sides(&self, id: NodeId, join: &Join) -> Result<[Vec<Row>; 2], Failure> {
         let inputs = &self.plan.nodes[id].inputs;
         let rights = match &join.strategy {
-            Strategy::Lookup(lookup) => self.looked_up(lookup)?,
             Strategy::Temporal { .. } => self.versions(inputs[1])?,
             _ => self.rows(inputs[1])?,
         };
         Ok([self.rows(inputs[0])?, rights])
-    }
-
-    /// The stored rows that a lookup can find.
-    fn looked_up(&self, lookup: &Lookup) -> Rows {
-        let mut rows = self.table(lookup.table);
-        for (column, constant) in &lookup.constants {
-            let Some(any) = rows.first() else { break };
-            let constant = constant.eval(&self.scope(any, &[]))?;
-            rows.retain(|row| !constant.is_null() && row[*column] == constant);
-        }
-        self.filter(lookup.calc.filter.as_ref(), rows)
     }
 
     /// A versioned table's whole history, deletes included, where any other reader sees only its latest rows.
@@ -80,10 +68,6 @@ impl Batch<'_> {
             }
             _ => self.rows(id),
         }
-    }
-
-    fn right_row(&self, join: &Join, row: &Row) -> Result<Row, Failure> {
-        join.lookup().map_or_else(|| Ok(row.clone()), |lookup| self.select(&lookup.calc, row))
     }
 
     /// The places of the rows that join.
@@ -112,9 +96,13 @@ impl Batch<'_> {
         Ok(pairs)
     }
 
-    fn meet(&self, join: &Join, left: &Row, right: &Row) -> Result<bool, Failure> {
+    pub(super) fn meet(&self, join: &Join, left: &Row, right: &Row) -> Result<bool, Failure> {
+        self.pairs_tested.update(|pairs| pairs + 1);
+        if self.pairs_tested.get() > MAX_PAIRS_TESTED {
+            return Err(Box::new(msg!("diff-too-large", limit = MAX_PAIRS_TESTED)));
+        }
         let Some(condition) = &join.condition else { return Ok(true) };
-        condition.holds(&self.scope(left, &self.right_row(join, right)?))
+        condition.holds(&self.scope(left, right))
     }
 
     /// The row's key and time, unless a NULL keeps it from joining anything.

@@ -5,19 +5,25 @@
 
 mod aggregate;
 mod join;
+mod lookup;
+mod sink;
 
+use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
+
+pub use lookup::DelayedLookups;
 
 use join::Bounds;
 use joinlab_core::{Map, OrderedMap, ProcTime, Row, RowId, RowKind, TableId, Value, msg};
 use joinlab_planner::plan::{
-    Calc, ChangelogNormalize, Expr, Feed, Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, Sink, SortColumn, Source,
+    Calc, ChangelogNormalize, Expr, Feed, Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, SortColumn, Source,
     TimeAttribute, TopN, TopNStrategy, Window, WindowAssign,
 };
 use joinlab_planner::scalar::{Failure, Scope};
 
-/// The most pairs that one join may make.
-const MAX_PAIRS: usize = 1_000_000;
+/// The most pairs that one join may make, and that all joins may test.
+const MAX_PAIRS: usize = 3_000_000;
+const MAX_PAIRS_TESTED: u64 = 100_000_000;
 
 type Rows = Result<Vec<Row>, Failure>;
 
@@ -28,12 +34,24 @@ pub struct Batch<'a> {
     tables: Vec<Vec<Row>>,
     /// Each input row's place in the input, and its arrival.
     arrivals: Map<RowId, (u32, ProcTime)>,
+    delayed_lookups: Option<&'a DelayedLookups>,
+    pairs_tested: Cell<u64>,
+    /// The input rows behind the rows that tie for the first place of a top-1, each with that node.
+    ties: RefCell<Map<RowId, NodeId>>,
 }
 
 impl<'a> Batch<'a> {
     /// `input` is in order of arrival.
     pub fn new(plan: &'a Plan, input: impl IntoIterator<Item = (ProcTime, Row)>) -> Self {
-        let mut batch = Self { plan, tables: vec![Vec::new(); plan.tables.len()], arrivals: Map::default() };
+        let input = input.into_iter();
+        let mut batch = Self {
+            plan,
+            tables: vec![Vec::new(); plan.tables.len()],
+            arrivals: Map::with_capacity_and_hasher(input.size_hint().0, Default::default()),
+            delayed_lookups: None,
+            pairs_tested: Cell::new(0),
+            ties: RefCell::default(),
+        };
         for (place, (at, row)) in (0..).zip(input) {
             let Some(id) = row.origins().next() else { continue };
             batch.arrivals.insert(id, (place, at));
@@ -42,13 +60,33 @@ impl<'a> Batch<'a> {
         batch
     }
 
+    pub fn with_lookups(self, delayed: &'a DelayedLookups) -> Self {
+        Self { delayed_lookups: Some(delayed), ..self }
+    }
+
     /// The rows that the first sink would hold.
     pub fn answer(&self) -> Rows {
         self.answer_at(self.plan.first_sink_id())
     }
 
     pub fn answer_at(&self, sink: NodeId) -> Rows {
-        self.rows(sink)
+        self.answer_beside(sink, &[])
+    }
+
+    /// Those of the answers that were asked for so far.
+    pub fn take_ties(&self) -> Map<RowId, NodeId> {
+        self.ties.take()
+    }
+
+    /// Every change to a table, in order.
+    pub fn changes(&self, table: TableId) -> &[Row] {
+        &self.tables[table]
+    }
+
+    /// An input row's place in the input, and the row.
+    pub fn input(&self, id: RowId) -> Option<(u32, &Row)> {
+        let ((place, _), changes) = (*self.arrivals.get(&id)?, &self.tables[usize::from(id.table)]);
+        Some((place, changes.get(changes.partition_point(|row| self.arrival(row).0 < place))?))
     }
 
     /// The pairs that the join would make if it had no time bounds or windows.
@@ -66,17 +104,16 @@ impl<'a> Batch<'a> {
             PhysicalOp::Source(Source { table }) => Ok(self.table(*table)),
             PhysicalOp::Calc(calc) => self.calc(calc, input()?),
             PhysicalOp::ChangelogNormalize(ChangelogNormalize { filter, .. }) => self.filter(filter.as_ref(), input()?),
-            PhysicalOp::DropUpdateBefore(_) | PhysicalOp::SinkMaterializer(_) => input(),
+            PhysicalOp::DropUpdateBefore(_) | PhysicalOp::SinkMaterializer(_) | PhysicalOp::Sink(_) => input(),
+            PhysicalOp::Join(join) if let Some(lookup) = join.lookup() => self.look_up(id, join, lookup),
             PhysicalOp::Join(join) => self.join(id, join),
             PhysicalOp::WindowAssign(WindowAssign { window, time }) => Ok(self.assign(window, *time, input()?)),
-            PhysicalOp::Rank(rank) => Ok(self.rank(rank, input()?)),
+            PhysicalOp::Rank(rank) => Ok(self.rank(id, rank, input()?)),
             PhysicalOp::TopN(top_n) => Ok(self.top_n(top_n, node, input()?)),
             PhysicalOp::Aggregate(aggregate) => Ok(self.aggregate(aggregate, input()?)),
             PhysicalOp::Union(_) => {
                 Ok(node.inputs.iter().map(|input| self.rows(*input)).collect::<Result<Vec<_>, _>>()?.concat())
             }
-            PhysicalOp::Sink(Sink { key, .. }) if key.is_empty() => input(),
-            PhysicalOp::Sink(Sink { key, .. }) => Ok(latest_by_key(&self.in_order_of_arrival(input()?), key)),
         }
     }
 
@@ -133,22 +170,34 @@ impl<'a> Batch<'a> {
         time.into_iter().flat_map(|time| window.assign(time, &self.plan.config.zone)).map(|(_, end)| end).collect()
     }
 
-    fn rank(&self, rank: &Rank, rows: Vec<Row>) -> Vec<Row> {
+    fn rank(&self, id: NodeId, rank: &Rank, rows: Vec<Row>) -> Vec<Row> {
         let (by_arrival, last_wins, window_end) = match rank.strategy {
             RankStrategy::Deduplicate { rowtime, keep_last } => (!rowtime, keep_last, None),
             RankStrategy::Window { window, end, keep_last } => (window.proctime, keep_last, Some(end)),
-            _ => (false, false, None),
+            RankStrategy::FirstOnWatermark => (false, false, None),
+            // A descending order asks for the latest or the highest, so of two rows that tie the newer is meant.
+            RankStrategy::Top1 | RankStrategy::Retract => (false, rank.order[0].descending, None),
         };
         let partition: Vec<_> = rank.partition.iter().copied().chain(window_end).collect();
-        let mut best: OrderedMap<Value, Row> = OrderedMap::default();
+        // The best row of each partition, and another that ties with it.
+        let mut best: OrderedMap<Value, (Row, Option<Row>)> = OrderedMap::default();
         for row in self.in_order_of_arrival(rows) {
-            let old = best.entry(row.key(&partition)).or_insert_with(|| row.clone());
+            let (old, tied) = best.entry(row.key(&partition)).or_insert_with(|| (row.clone(), None));
             let order = if by_arrival { Ordering::Equal } else { sort_order(&rank.order, &row, old) };
+            if order.is_lt() {
+                *tied = None;
+            } else if order.is_eq() && row != *old {
+                tied.get_or_insert_with(|| if last_wins { old.clone() } else { row.clone() });
+            }
             if order.is_lt() || (order.is_eq() && last_wins) {
                 *old = row;
             }
         }
-        best.into_values().collect()
+        if matches!(rank.strategy, RankStrategy::Top1 | RankStrategy::Retract) {
+            let ties = best.values().filter_map(|(row, tied)| Some(row.origins().chain(tied.as_ref()?.origins())));
+            self.ties.borrow_mut().extend(ties.flatten().map(|row| (row, id)));
+        }
+        best.into_values().map(|(row, _)| row).collect()
     }
 
     fn top_n(&self, top_n: &TopN, node: &Node, rows: Vec<Row>) -> Vec<Row> {

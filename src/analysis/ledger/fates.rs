@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use super::history::{History, Rating, Verdict};
+use super::history::{History, Verdict};
 use super::inputs::{Input, Inputs, Note, Passage};
 use super::join_log::{JoinLog, Visits};
 use super::visit::Miss;
 use super::{RowIndex, Tick, VisitIndex};
+use crate::rate::Rating;
 use crate::shape::{scanned_tables, subject, subject_tables, upstream};
 use joinlab_engine::{Removal, Report, ReportKind, Reports};
 use joinlab_planner::plan::{Feed, Join, NodeId, Plan};
@@ -53,7 +54,7 @@ impl RatingPriority {
         match (verdict.fate, verdict.rating) {
             (Fate::Matched | Fate::CacheHit | Fate::CacheMiss | Fate::Stale | Fate::CachedMiss, _) => Self::Answered,
             (Fate::Waiting, _) => Self::Waiting,
-            (_, Rating::Matched | Rating::Missed) => Self::Missed,
+            (_, Rating::Matched | Rating::Missed | Rating::NotInDatabase) => Self::Missed,
             (_, Rating::NotCounted) => Self::NoPartnerToLose,
         }
     }
@@ -169,16 +170,12 @@ impl Fates {
         };
         let explains = |miss: &Miss| miss.fate == fate || (visit.dropped && miss.fate != Fate::FailedCondition);
         let partner = visit.miss.filter(explains).map(|miss| miss.partner);
-        let counts = match fate.outcome() {
-            _ if self.log.join.lookup().is_some() => true,
-            Outcome::Joined => true,
-            Outcome::Lost => partner.is_some(),
-            Outcome::Waiting | Outcome::Unjoined => false,
-        };
-        let rating = match (counts, visit.partners) {
-            (false, _) => Rating::NotCounted,
-            (true, 0) => Rating::Missed,
-            (true, _) => Rating::Matched,
+        let rating = match fate.outcome() {
+            _ if self.log.join.lookup().is_some() => visit.rating_of_lookup(),
+            Outcome::Joined if visit.missed_a_partner && self.log.needs_every_partner(visit) => Rating::Missed,
+            Outcome::Joined => Rating::Matched,
+            Outcome::Lost if partner.is_some() => Rating::Missed,
+            Outcome::Lost | Outcome::Waiting | Outcome::Unjoined => Rating::NotCounted,
         };
         Verdict { fate, rating, visit: Some(index), partner }
     }
@@ -196,7 +193,7 @@ impl Fates {
             Passage::Aggregated => Some(Fate::Aggregated),
             Passage::Late(_) => Some(Fate::Late),
             Passage::Replaced => Some(Fate::Replaced),
-            Passage::Kept | Passage::Placed => None,
+            Passage::Kept | Passage::Placed | Passage::Expired => None,
         };
         let after_join = note.filter(|note| join.is_none_or(|(node, _)| note.node > node)).and_then(noted);
         after_join.unwrap_or(match join {
@@ -212,6 +209,7 @@ impl Fates {
 
     /// The latest note on the row from an operator before the join, as of the moment before tick `end`.
     pub fn last_note(&self, input: &Input, end: Tick) -> Option<Note> {
-        input.notes.iter().rev().find(|note| note.tick < end && self.upstream[note.node]).copied()
+        let mut notes = input.notes.iter().rev().filter(|note| note.passage != Passage::Expired);
+        notes.find(|note| note.tick < end && self.upstream[note.node]).copied()
     }
 }

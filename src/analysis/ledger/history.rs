@@ -1,6 +1,7 @@
 //! Every change of fate at one join, so that a row's fate and the totals can be read as of any moment.
 
 use super::{RowIndex, Tick, VisitIndex};
+use crate::rate::{MatchRate, Rating};
 use joinlab_views::{Fate, Outcome};
 
 /// The totals are saved after this many changes.
@@ -17,27 +18,12 @@ pub struct Verdict {
     pub partner: Option<VisitIndex>,
 }
 
-/// What a row means for the match rate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rating {
-    Matched,
-    Missed,
-    /// It is in neither the numerator nor the denominator.
-    NotCounted,
-}
-
 /// How many input rows have each fate at a join.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Breakdown {
     counts: [u32; Fate::ALL.len()],
+    /// Among the rows that the ledger follows. [`View::match_rate`](super::View::match_rate) is of all rows.
     pub match_rate: MatchRate,
-}
-
-/// See [`Ledger::denominator`](super::Ledger::denominator) for what `of` counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct MatchRate {
-    pub matched: u64,
-    pub of: u64,
 }
 
 #[derive(Default)]
@@ -128,19 +114,35 @@ impl Breakdown {
     fn add(&mut self, verdict: Verdict, rows: i32) {
         let count = &mut self.counts[verdict.fate as usize];
         *count = count.wrapping_add_signed(rows);
-        let rate = &mut self.match_rate;
-        if verdict.rating != Rating::NotCounted {
-            rate.of = rate.of.wrapping_add_signed(rows.into());
-        }
-        if verdict.rating == Rating::Matched {
-            rate.matched = rate.matched.wrapping_add_signed(rows.into());
-        }
+        self.match_rate.add(verdict.rating, rows.into());
     }
 }
 
-impl MatchRate {
-    /// From 0 to 1. `None` until some row counts.
-    pub fn share(self) -> Option<f64> {
-        (self.of > 0).then(|| self.matched as f64 / self.of as f64)
+/// The whole job's match rate after each of its changes.
+#[derive(Default)]
+pub struct JobRateHistory {
+    /// By row.
+    ratings: Vec<Rating>,
+    rates: Vec<(Tick, MatchRate)>,
+}
+
+impl JobRateHistory {
+    pub fn set(&mut self, row: RowIndex, tick: Tick, rating: Rating) {
+        self.ratings.resize(self.ratings.len().max(row as usize + 1), Rating::NotCounted);
+        let old = std::mem::replace(&mut self.ratings[row as usize], rating);
+        if old != rating {
+            let mut rate = self.at(Tick::MAX);
+            rate.add(old, -1);
+            rate.add(rating, 1);
+            self.rates.push((tick, rate));
+        }
+    }
+
+    /// As of the moment before tick `end`.
+    pub fn at(&self, end: Tick) -> MatchRate {
+        let is_past = |(tick, _): &(Tick, MatchRate)| *tick < end;
+        let past =
+            if self.rates.last().is_some_and(is_past) { self.rates.len() } else { self.rates.partition_point(is_past) };
+        self.rates[..past].last().map(|(_, rate)| *rate).unwrap_or_default()
     }
 }

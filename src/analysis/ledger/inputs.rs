@@ -48,6 +48,8 @@ pub enum Passage {
     /// A later change to its key updated or deleted it.
     Replaced,
     Aggregated,
+    /// Its TTL ended. It stays in the result, but the operator no longer knows of it.
+    Expired,
     /// It was dropped, with the watermark here.
     Late(EventTime),
 }

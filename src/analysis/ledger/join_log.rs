@@ -8,6 +8,7 @@ use super::entry_table::EntryTable;
 use super::inputs::Inputs;
 use super::visit::{Link, Visit};
 use super::{RowIndex, Tick, VisitIndex};
+use crate::rate::Partnership;
 use joinlab_core::{Api, EntryId, EventTime, Map, Row, Side, Value};
 use joinlab_engine::{DropReason, Partner, Removal, Report, ReportKind, Reports};
 use joinlab_planner::plan::{Join, NodeId, Plan, Strategy, TimeAttribute};
@@ -18,6 +19,7 @@ pub struct JoinLog {
     pub plan: Rc<Plan>,
     pub node: NodeId,
     pub join: Rc<Join>,
+    pub partnership: Partnership,
     pub visits: Vec<Visit>,
     pub links: Vec<Link>,
     /// Every visit of each key, by side and in order of time. Unlike the operator, the log forgets none.
@@ -32,6 +34,8 @@ pub struct JoinLog {
     by_values: [Option<Map<Row, Visits>>; 2],
     /// The latest visit, until it has been compared with the other rows of its key.
     pub(super) uncompared: Option<VisitIndex>,
+    /// For a lookup that fixes some columns to constants: the row that was last written with each key.
+    pub(super) database: Map<Value, Row>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +69,7 @@ impl JoinLog {
             plan: plan.clone(),
             node,
             join: Rc::new(join.clone()),
+            partnership: Partnership::of(plan, node, join),
             visits: Vec::new(),
             links: Vec::new(),
             keys: Map::default(),
@@ -73,6 +78,7 @@ impl JoinLog {
             merged: Map::default(),
             by_values: Side::BOTH.map(by_values),
             uncompared: None,
+            database: Map::default(),
         }
     }
 
@@ -131,7 +137,9 @@ impl JoinLog {
             }),
             ReportKind::SideOutput { .. } => self.update(entry, |visit| visit.side_output = Some(tick)),
             ReportKind::LookedUp(answer) => {
-                self.update(entry, |visit| visit.answer = Some(Box::new(reports[answer].clone())));
+                for index in self.visits_of(entry) {
+                    self.note_answer(index, &reports[answer]);
+                }
             }
             // No join makes these reports.
             ReportKind::Dropped(DropReason::Filtered | DropReason::Duplicate)
@@ -179,6 +187,7 @@ impl JoinLog {
             links: SmallVec::new(),
             partners: 0,
             miss: None,
+            missed_a_partner: false,
             answer: None,
         });
         self.entries.push(report.entry, Entry::Visit(index));

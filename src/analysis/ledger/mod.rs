@@ -11,6 +11,7 @@ mod fates;
 mod history;
 mod inputs;
 mod join_log;
+mod lookups;
 mod miss;
 mod operator_log;
 mod sample;
@@ -24,8 +25,8 @@ use smallvec::SmallVec;
 
 pub use changelog::Output;
 pub(super) use fates::Fates;
-pub use history::{Breakdown, MatchRate};
-pub(super) use history::{Rating, Verdict};
+pub use history::Breakdown;
+pub(super) use history::Verdict;
 pub use inputs::Input;
 pub(super) use inputs::{Note, Passage};
 pub use sample::{MAX_ROWS, Sample};
@@ -33,10 +34,12 @@ pub use view::{Pair, View};
 pub(super) use visit::{Link, Visit};
 
 use super::Holder;
+use super::rate::{MatchCounter, MatchRate, MatchRates};
 use super::shape::{subject, subject_tables};
 use changelog::Changelog;
+use history::JobRateHistory;
 use inputs::Inputs;
-use joinlab_core::{Arg, Event, Message, Moment, ProcTime, Row, RowId, TableId, msg};
+use joinlab_core::{Arg, Event, Map, Message, Moment, ProcTime, Row, RowId, TableId, msg};
 use joinlab_engine::{DropReason, Engine, Removal, Report, ReportKind, Reports};
 use joinlab_planner::plan::{Expr, NodeId, Plan, Strategy};
 use joinlab_planner::scalar::Scope;
@@ -66,6 +69,12 @@ pub struct Ledger {
     read: Vec<bool>,
     pub(super) inputs: Inputs,
     pub(super) joins: Vec<Fates>,
+    job_rate: JobRateHistory,
+    /// It counts every row, in the sample or not, and gives `rates` once the run is over.
+    counter: Option<MatchCounter>,
+    rates: Option<MatchRates>,
+    /// For each input row that a node has filtered out, the row that failed there.
+    pub(super) filtered: Map<(RowIndex, NodeId), Row>,
     /// By node. Those of joins stay empty.
     operators: Vec<OperatorLog>,
     changelog: Changelog,
@@ -81,6 +90,7 @@ pub struct Ledger {
     /// Whether rows take time to get anywhere.
     on_cluster: bool,
     unsettled: Unsettled,
+    has_too_many_unsettled: bool,
     /// Of the input and output rows that it keeps, and of the logs of operators other than joins.
     bytes: u64,
 }
@@ -92,6 +102,10 @@ impl Ledger {
             read: (0..plan.tables.len()).map(|table| plan.reads(table)).collect(),
             inputs: Inputs::default(),
             joins: plan.joins().map(|(node, join)| Fates::new(&plan, node, join)).collect(),
+            job_rate: JobRateHistory::default(),
+            counter: Some(MatchCounter::new(&plan)),
+            rates: None,
+            filtered: Map::default(),
             operators: plan.nodes.iter().map(OperatorLog::new).collect(),
             changelog: Changelog::new(&plan),
             moments: Vec::new(),
@@ -101,6 +115,7 @@ impl Ledger {
             ended: false,
             on_cluster: false,
             unsettled: Unsettled::default(),
+            has_too_many_unsettled: false,
             bytes: 0,
             plan,
         }
@@ -119,17 +134,23 @@ impl Ledger {
         ledger
     }
 
-    /// Takes in one step of a run that has reporting on. A ledger that [is full](Self::is_full) takes no more.
+    /// Takes in one step of a run that has reporting on. A ledger that [is full](Self::is_full) only counts matches.
     pub fn record(&mut self, step: &Step) {
-        if self.is_full() {
-            return;
-        }
         self.on_cluster = step.engine.is_on_cluster();
-        if !step.engine.may_restart() {
-            return self.record_certain(step, step.engine.now());
+        if step.engine.may_restart() {
+            self.record_uncertain(step);
+        } else {
+            self.record_certain(step, step.engine.now());
         }
+        if step.is_last {
+            self.rates = self.counter.take().map(MatchCounter::finish);
+        }
+    }
+
+    fn record_uncertain(&mut self, step: &Step) {
         let mut certain = self.unsettled.add(step);
-        if step.is_last || self.unsettled.is_full() {
+        let is_full = self.unsettled.is_full();
+        if step.is_last || is_full {
             certain.extend(self.unsettled.take_all());
         }
         for SavedStep { moment, now, event, output, sinks, reports } in certain {
@@ -138,10 +159,17 @@ impl Ledger {
                 now,
             );
         }
+        self.has_too_many_unsettled |= is_full;
     }
 
     /// Records a step that no restart can undo. `now` is the clock at its end.
     fn record_certain(&mut self, step: &Step, now: ProcTime) {
+        if let Some(counter) = &mut self.counter {
+            counter.record(step);
+        }
+        if self.is_full() {
+            return;
+        }
         let last = step.moment == Moment::END;
         let events_before = if last { step.moment.events } else { self.reached.events };
         let visits_before: SmallVec<[_; 8]> = self.joins.iter().map(|join| join.log.visits.len()).collect();
@@ -154,6 +182,11 @@ impl Ledger {
         }
         self.move_to(Moment { events: step.moment.events, at: now });
         let cause = step.event.and_then(|event| self.admit(event));
+        if let Some(event) = step.event {
+            for join in &mut self.joins {
+                join.log.note_database_write(event);
+            }
+        }
         for report in reports {
             self.read(report, step);
         }
@@ -235,11 +268,14 @@ impl Ledger {
 
     fn read_operator(&mut self, report: &Report, reports: &Reports, tick: Tick) {
         let log = &mut self.operators[report.node];
-        let bytes_before = log.bytes();
+        let (bytes_before, last_row) = (log.bytes(), log.last_row.take());
         if let Some((passage, rows)) = log.read(report, reports, &self.inputs) {
             for row in rows {
                 self.inputs.note(*row, Note { tick, node: report.node, passage });
                 self.touched.push(*row);
+                if passage == Passage::Filtered {
+                    self.filtered.extend(last_row.clone().map(|failed| ((*row, report.node), failed)));
+                }
             }
         }
         self.bytes += log.bytes() - bytes_before;
@@ -260,6 +296,8 @@ impl Ledger {
                 let (earlier, rest) = self.joins.split_at_mut(place);
                 rest[0].judge(row, &self.inputs[row], tick, earlier, self.ended, self.on_cluster);
             }
+            let ratings = self.joins.iter().filter_map(|join| join.history.current(row)).map(|it| it.rating.for_job());
+            self.job_rate.set(row, tick, ratings.max().unwrap_or_default());
         }
     }
 
@@ -291,7 +329,7 @@ impl Ledger {
     /// Whether it has outgrown its limits, so that the run needs a coarser sample.
     pub fn is_full(&self) -> bool {
         let entries: usize = self.joins.iter().map(|join| join.log.visits.len() + join.log.links.len()).sum();
-        self.unsettled.is_full()
+        self.has_too_many_unsettled
             || self.inputs.rows.len() as u64 > MAX_ROWS + MAX_ROWS / 4
             || entries + self.changelog.outputs.len() > MAX_ENTRIES
             || self.bytes > MAX_BYTES
@@ -303,7 +341,7 @@ impl Ledger {
         let sample = self.sample();
         let factor = ((1.0 / progress).ceil() as u32).clamp(2, 16).next_power_of_two();
         // Reports that wait for a checkpoint are of all rows, so a coarser sample would not make them fewer.
-        (self.is_full() && !self.unsettled.is_full() && sample.one_in < COARSEST).then(|| sample.coarser(factor))
+        (self.is_full() && !self.has_too_many_unsettled && sample.one_in < COARSEST).then(|| sample.coarser(factor))
     }
 
     /// What to say if it stopped recording before the run ended.
@@ -336,6 +374,11 @@ impl Ledger {
     /// False if the job mixes sampled rows with others, so that its result cannot be told from the sample.
     pub fn keeps_result(&self) -> bool {
         self.sampler.keeps_result(&self.plan)
+    }
+
+    /// `None` until the run is over.
+    pub fn match_rates(&self) -> Option<&MatchRates> {
+        self.rates.as_ref()
     }
 
     pub fn rows(&self) -> &[Input] {

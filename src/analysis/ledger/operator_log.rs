@@ -3,7 +3,7 @@
 use super::RowIndex;
 use super::entry_table::EntryTable;
 use super::inputs::{Inputs, Passage};
-use joinlab_core::EntryId;
+use joinlab_core::{EntryId, Row};
 use joinlab_engine::{DropReason, Removal, Report, ReportKind, Reports, Until};
 use joinlab_planner::plan::{Node, StateContents};
 
@@ -13,6 +13,8 @@ pub struct OperatorLog {
     arrivals: EntryTable<Arrival>,
     /// The input rows behind the arrivals, one arrival's after another.
     origins: Vec<RowIndex>,
+    /// The row of the last report, if that was an arrival. A filter says at once that it drops a row.
+    pub last_row: Option<Row>,
 }
 
 /// A range of [`OperatorLog::origins`]. It is empty for a retraction, which gets no notes.
@@ -28,7 +30,7 @@ impl OperatorLog {
             StateContents::RankedRows | StateContents::LatestRows => true,
             StateContents::JoinInputs | StateContents::Accumulators { .. } | StateContents::SinkRows => false,
         });
-        Self { selects_rows, arrivals: EntryTable::new(), origins: Vec::new() }
+        Self { selects_rows, arrivals: EntryTable::new(), origins: Vec::new(), last_row: None }
     }
 
     /// Returns what to note, if anything, and on which input rows.
@@ -37,6 +39,7 @@ impl OperatorLog {
             let row = &reports[row];
             let origins = inputs.origins(row);
             if !origins.is_empty() {
+                self.last_row = Some(row.clone());
                 let start = self.origins.len() as u32;
                 if row.kind.adds() {
                     self.origins.extend(origins);
@@ -57,6 +60,7 @@ impl OperatorLog {
             ReportKind::Placed => Some(Passage::Placed),
             ReportKind::Unplaced => Some(Passage::Outranked),
             ReportKind::Aggregated => Some(Passage::Aggregated),
+            ReportKind::Removed(Removal::Expired) => Some(Passage::Expired),
             _ if !self.selects_rows => None,
             ReportKind::Stored(Until::Watermark(_) | Until::Clock(_)) => Some(Passage::Held),
             ReportKind::Stored(Until::Ttl(_) | Until::Forever) => Some(Passage::Kept),

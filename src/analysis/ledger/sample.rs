@@ -1,7 +1,6 @@
 //! Which input rows a ledger follows, and the key by which each is known.
 
-use std::hash::{DefaultHasher, Hasher};
-
+use crate::digest;
 use crate::shape::{KeyTrace, main_join, scanned_tables, subject_tables};
 use joinlab_core::{Event, Message, RowId, Side, TableId, Value, msg, text};
 use joinlab_planner::plan::{Expr, Feed, Node, NodeId, Plan, StateContents};
@@ -145,12 +144,10 @@ impl Sampler {
     }
 }
 
-/// The same for a key and for its text. It hashes bytes, because `Hash` differs between platforms.
+/// The same for a key and for its text.
 fn digest(key: &Value) -> u64 {
-    let mut hasher = DefaultHasher::new();
     match key.as_int().or_else(|| key.as_text()?.parse().ok()) {
-        Some(int) => hasher.write(&int.to_le_bytes()),
-        None => hasher.write(text::plain(key).unwrap_or_default().as_bytes()),
+        Some(int) => digest::digest(&Value::Int(int)),
+        None => digest::digest(&text::plain(key).unwrap_or_default().into()),
     }
-    hasher.finish()
 }

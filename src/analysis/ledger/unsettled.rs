@@ -88,6 +88,7 @@ impl Unsettled {
     }
 
     pub fn take_all(&mut self) -> VecDeque<SavedStep> {
+        self.report_count = 0;
         std::mem::take(&mut self.steps)
     }
 }

@@ -1,6 +1,7 @@
 //! A ledger as of one moment.
 
 use super::{Breakdown, Fates, Input, Ledger, Output, RowIndex, Tick, Verdict, Visit};
+use crate::rate::MatchRate;
 use joinlab_core::{Moment, ProcTime, Side, Value, text};
 use joinlab_engine::Removal;
 use joinlab_planner::plan::{NodeId, Strategy};
@@ -59,6 +60,24 @@ impl<'a> View<'a> {
 
     pub fn breakdown(&self, join: NodeId) -> Breakdown {
         self.fates(join).map(|fates| fates.history.breakdown(self.end)).unwrap_or_default()
+    }
+
+    /// The whole job's match rate, or one join's, over all rows. A sample can be far from that, so a ledger that does
+    /// not follow every row gives the rate of the whole run, and none before the run is over.
+    pub fn match_rate(&self, join: Option<NodeId>) -> MatchRate {
+        match (&self.ledger.rates, join) {
+            (Some(rates), Some(join)) if self.has_final_rates() => rates.of_join(join),
+            (Some(rates), None) if self.has_final_rates() => rates.job,
+            _ if self.has_final_rates() => MatchRate::default(),
+            (_, Some(join)) => self.breakdown(join).match_rate,
+            (_, None) => self.ledger.job_rate.at(self.end),
+        }
+    }
+
+    /// Whether its match rates are those of the whole run.
+    pub fn has_final_rates(&self) -> bool {
+        let is_over = self.ledger.rates.is_some() && self.moment >= self.ledger.reached;
+        is_over || !self.ledger.sample().is_all() || self.ledger.is_full()
     }
 
     /// Whether the join has put the row in its state.

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::inputs::Origins;
 use super::{Tick, VisitIndex};
+use crate::rate::Rating;
 use joinlab_core::{EventTime, Row, Side, TableId};
 use joinlab_engine::{LookupAnswer, LookupSource, Removal, Until};
 use joinlab_views::Fate;
@@ -39,7 +40,17 @@ pub struct Visit {
     pub partners: u32,
     /// The closest that it came to any other partner.
     pub miss: Option<Miss>,
-    pub answer: Option<Box<LookupAnswer>>,
+    /// Whether time came between it and any partner, whatever others it has met.
+    pub missed_a_partner: bool,
+    pub answer: Option<Box<Answer>>,
+}
+
+/// What a lookup gave for a row.
+#[derive(Debug)]
+pub struct Answer {
+    pub given: LookupAnswer,
+    /// A row with its key that the database held and did not give, as the query asks for other values beside the key.
+    pub passed_over: Option<Row>,
 }
 
 /// A pair that a join made. One half is missing if it is a database row, or outside the sample.
@@ -97,12 +108,26 @@ impl Visit {
         }
     }
 
+    pub fn lookup_answer(&self) -> Option<&LookupAnswer> {
+        self.answer.as_ref().map(|answer| &answer.given)
+    }
+
+    pub fn rating_of_lookup(&self) -> Rating {
+        let is_hidden_by_cache = self.lookup_answer().is_some_and(|it| it.found.is_empty() && it.is_stale());
+        match self.partners {
+            0 if self.missed_a_partner || is_hidden_by_cache => Rating::Missed,
+            0 => Rating::NotInDatabase,
+            _ => Rating::Matched,
+        }
+    }
+
     pub fn fate_of_lookup(&self, cached: bool) -> Fate {
         // A row that fails the part of the condition that is about itself is not looked up.
-        let Some(answer) = &self.answer else { return Fate::FailedCondition };
+        let Some(Answer { given: answer, passed_over }) = self.answer.as_deref() else { return Fate::FailedCondition };
         match (answer.source, answer.found.is_empty()) {
             (LookupSource::NullKey, _) => Fate::NullKey,
             _ if answer.is_stale() => Fate::Stale,
+            (_, true) if passed_over.is_some() => Fate::FailedCondition,
             (LookupSource::Cache(_), true) => Fate::CachedMiss,
             (LookupSource::Database, true) => Fate::NoPartner,
             _ if self.partners == 0 => Fate::FailedCondition,

@@ -225,7 +225,7 @@ fn hold_watermark(case: &Case, visit: &Visit, limit: i64) -> Option<Vec<Change>>
 
 /// The longest life for cache entries under which none from before the database's change could have answered.
 fn fresh_enough(case: &Case, visit: &Visit) -> Option<Millis> {
-    let (answer, inputs) = (visit.answer.as_ref()?, &case.view.ledger.inputs);
+    let (answer, inputs) = (visit.lookup_answer()?, &case.view.ledger.inputs);
     let LookupSource::Cache(written) = answer.source else { return None };
     let writes = answer.current.iter().flatten().flat_map(|row| inputs.origins(row));
     let changed = writes.map(|row| inputs[row].arrival).max().filter(|changed| *changed >= written);

@@ -104,6 +104,7 @@ fn describe_note(view: View, row: RowIndex, note: &Note) -> Message {
         Passage::Displaced => msg!("step-displaced", operator = operator),
         Passage::Replaced => msg!("step-replaced", operator = operator),
         Passage::Aggregated => msg!("step-aggregated", operator = operator),
+        Passage::Expired => msg!("step-forgotten", operator = operator),
         Passage::Late(watermark) => {
             let behind = view.ledger.inputs[row].time.map_or(0, |time| watermark - time);
             msg!("step-late", operator = operator, behind = Arg::duration(behind))

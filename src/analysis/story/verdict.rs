@@ -187,7 +187,7 @@ impl<'a> Case<'a> {
     fn lookup(&self, visit: &Visit) -> Message {
         let (log, row) = (&self.fates.log, name(self.view, self.row));
         let other = &log.join.written.names[Side::Right];
-        let (Some(answer), Some(lookup)) = (&visit.answer, log.join.lookup()) else { return self.absent() };
+        let (Some(answer), Some(lookup)) = (visit.lookup_answer(), log.join.lookup()) else { return self.absent() };
         let written = if let LookupSource::Cache(written) = answer.source { written } else { self.arrival(visit) };
         let (age, columns) = (Arg::duration(self.arrival(visit) - written), &log.plan.tables[lookup.table].stored);
         match (self.verdict.fate, answer.current.as_deref()) {

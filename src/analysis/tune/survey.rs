@@ -157,7 +157,7 @@ impl Surveyed {
         let (log, plan) = (&join.log, view.ledger.plan());
         let waits_at_all = !matches!(log.join.strategy, Strategy::Lookup(_) | Strategy::Temporal { .. });
         let case = |row| {
-            let answer = join.history.current(row)?.visit.and_then(|visit| log[visit].answer.as_ref());
+            let answer = join.history.current(row)?.visit.and_then(|visit| log[visit].lookup_answer());
             let uncached = answer.and_then(|answer| answer.current.as_ref()).map(|rows| !rows.is_empty());
             let kept = wait::is_kept(view, join, row).map(|kept| uncached.unwrap_or(kept))?;
             Some(Case { row, waits: if waits_at_all { wait::waits(view, join, row) } else { Waits::default() }, kept })

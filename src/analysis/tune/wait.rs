@@ -1,6 +1,7 @@
 //! What a row needs of a join if it is to meet its partners, whatever the join's present settings.
 
-use crate::ledger::{Fates, Rating, Visit};
+use crate::ledger::{Fates, Visit};
+use crate::rate::Rating;
 use crate::shape::subject;
 use crate::{RowIndex, View};
 use joinlab_core::{Millis, Side};
@@ -34,7 +35,7 @@ pub type Waits = [Option<Wait>; 2];
 pub fn is_kept(view: View, join: &Fates, row: RowIndex) -> Option<bool> {
     let matched = match join.history.current(row)?.rating {
         Rating::Matched => true,
-        Rating::Missed => false,
+        Rating::Missed | Rating::NotInDatabase => false,
         Rating::NotCounted => return None,
     };
     let expires = matches!(&join.log.join.strategy, Strategy::Regular(it) if it.ttl != [None, None]);

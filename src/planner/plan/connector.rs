@@ -77,6 +77,11 @@ pub fn sink_kind(table: &Table) -> SinkKind {
 }
 
 impl Table {
+    /// Whether it is a sink that keeps no table of its own, such as `print`.
+    pub fn takes_any_change(&self) -> bool {
+        sink_kind(self) == SinkKind::Any
+    }
+
     pub fn is_jdbc(&self) -> bool {
         connector(Properties(&self.options)) == "jdbc"
     }

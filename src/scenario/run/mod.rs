@@ -171,6 +171,11 @@ impl Run {
         if let Some(Ending::Stopped(cause) | Ending::Failed(cause)) = &self.ending { Some(cause) } else { None }
     }
 
+    /// The events that the run has yet to take, or would have taken if it had not ended early.
+    pub fn upcoming_events(&self) -> impl Iterator<Item = Event> + use<> {
+        self.generator.clone()
+    }
+
     pub fn estimated_events(&self) -> u64 {
         self.estimated_events
     }

@@ -12,6 +12,7 @@ mod validate;
 
 pub use delay::Delay;
 pub use generate::{Generator, Odds, WatermarkRow};
+pub use infer::holds_time;
 pub(crate) use infer::leaves;
 pub use joinlab_core::{Duration, LONGEST};
 pub use list::{Listed, RowEdit, Stated, is_default};

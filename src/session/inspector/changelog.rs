@@ -2,7 +2,8 @@
 
 use super::lists::{Outline, clock, heading, headings, line, value};
 use super::{Inquiry, Memo};
-use joinlab_analysis::{Diff, Difference, Output, RowIndex, name};
+use joinlab_analysis::result::{Diff, Difference};
+use joinlab_analysis::{Output, RowIndex, name};
 use joinlab_core::{Message, Moment, msg};
 use joinlab_planner::scalar::Failure;
 use joinlab_protocol::inspector::{Answer, Cell, Line, Related, Target};

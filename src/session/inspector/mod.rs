@@ -6,7 +6,8 @@ mod side_output;
 mod state;
 mod why;
 
-use joinlab_analysis::{Diff, View};
+use joinlab_analysis::View;
+use joinlab_analysis::result::Diff;
 use joinlab_core::Moment;
 use joinlab_engine::{CacheEntry, Engine, StateEntry};
 use joinlab_planner::plan::NodeId;

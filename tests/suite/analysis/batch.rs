@@ -1,6 +1,6 @@
 //! Streaming against the batch answer.
 
-use joinlab_analysis::Diff;
+use joinlab_analysis::result::Diff;
 use joinlab_core::Set;
 
 use super::random::{input, queries};
@@ -40,17 +40,31 @@ fn the_batch_answer_ignores_arrival_and_the_key_matches_ignore_the_bounds() {
 fn the_match_rate_is_a_share_of_the_rows_that_have_a_key_match() {
     let ttl = format!("SET 'table.exec.state.ttl' = '20 s'; {}", REGULAR.replace("LEFT", "INNER"));
     let narrow = INTERVAL.replace("'5' MINUTE", "'15' SECOND AND p.v > 0");
-    for query in [narrow, ttl, tumble(), window_join("LEFT", "HOP", "INTERVAL '10' SECOND, INTERVAL '20' SECOND")] {
+    let hop = window_join("LEFT", "HOP", "INTERVAL '10' SECOND, INTERVAL '20' SECOND");
+    for (query, is_timed) in [(narrow, true), (ttl, false), (tumble(), true), (hop, true)] {
         let mut lost = 0;
         for seed in 0..10 {
             let lab = Lab::run(&query, &input(seed, 60, false));
-            let key_matches = lab.batch().key_matches(lab.join()).unwrap();
-            let could: Set<_> = key_matches.iter().flat_map(|[left, _]| left.origins()).collect();
-            let did: Set<_> =
-                lab.view().result().filter(|(_, it)| !it.row[1].is_null()).map(|(_, it)| it.row[0].clone()).collect();
-            let rate = lab.view().breakdown(lab.join()).match_rate;
-            assert_eq!((rate.matched, rate.of), (did.len() as u64, could.len() as u64), "seed {seed}: {query}");
-            lost += rate.of - rate.matched;
+            let first = |row: &Row| row.origins().next().unwrap().entity as usize;
+            let could: Set<_> =
+                lab.batch().key_matches(lab.join()).unwrap().iter().map(|it| it.each_ref().map(first)).collect();
+            let pairs = lab.view().result().filter_map(|(_, it)| Some([it.row[0].as_int()?, it.row[1].as_int()?]));
+            let did: Set<_> = pairs.map(|pair| pair.map(|id| id as usize)).collect();
+            let is_kept = |order: &usize| {
+                let of_key = lab.lines.iter().filter(|it| (it.table, it.k) == ("orders", lab.lines[*order].k));
+                let mut pairs = could.iter().filter(|pair| pair[0] == *order);
+                if is_timed && of_key.count() > 1 {
+                    pairs.any(|it| did.contains(it))
+                } else {
+                    pairs.all(|it| did.contains(it))
+                }
+            };
+            let orders: Set<_> = could.iter().map(|pair| pair[0]).collect();
+            let counted = (orders.iter().copied().filter(is_kept).count() as u64, orders.len() as u64);
+            for rate in [Some(lab.join()), None].map(|join| lab.view().match_rate(join)) {
+                assert_eq!((rate.matched, rate.of), counted, "seed {seed}: {query}");
+            }
+            lost += counted.1 - counted.0;
         }
         assert!(lost > 0, "{query}");
     }
@@ -59,7 +73,7 @@ fn the_match_rate_is_a_share_of_the_rows_that_have_a_key_match() {
 /// Each difference as whether it has an expected row, whether it has an actual one, and its cause.
 fn differences(lab: &Lab) -> Vec<(bool, bool, Option<Fate>)> {
     let diff = Diff::of(lab.view(), &lab.engine).unwrap();
-    let cause = |it: &joinlab_analysis::Difference| it.cause(lab.view(), &lab.engine).fate;
+    let cause = |it: &joinlab_analysis::result::Difference| it.cause(lab.view(), &lab.engine).fate;
     diff.differences.iter().map(|it| (it.expected.is_some(), it.actual.is_some(), cause(it))).collect()
 }
 
@@ -79,11 +93,12 @@ fn the_diff_tells_missing_wrong_and_extra_rows_with_their_causes() {
 }
 
 #[test]
-fn a_lookup_differs_from_the_batch_answer_when_the_database_changes_afterwards() {
-    let lab = Lab::run(LOOKUP, &[row("users", 1, 0), row("orders", 1, 1), Line { v: 9, ..row("users", 1, 2) }]);
-    let diff = Diff::of(lab.view(), &lab.engine).unwrap();
-    let cause = say(&diff.differences[0].cause(lab.view(), &lab.engine).text);
-    assert_eq!(cause, "users changed after the row was looked up, and a lookup join never looks again.");
+fn a_lookup_is_right_if_it_reads_the_database_as_it_was_when_the_row_came() {
+    let change = Line { kind: RowKind::UpdateAfter, v: 9, ..row("users", 1, 2) };
+    let lines = [row("users", 1, 0), row("orders", 1, 1), change, row("orders", 1, 3), row("orders", 1, 100)];
+    let lab = Lab::run(LOOKUP, &lines);
+    assert_eq!(sorted(lab.batch().answer().unwrap()), ["[Int(1), Int(0)]", "[Int(3), Int(9)]", "[Int(4), Int(9)]"]);
+    assert_eq!(differences(&lab), [(true, true, Some(Fate::Stale))]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What the DataStream joins make of a row, and how they explain it.
 
 use Fate::*;
-use joinlab_analysis::Diff;
+use joinlab_analysis::result::Diff;
 use joinlab_core::Side;
 
 use super::random::input;

@@ -1,7 +1,7 @@
 //! Each fate by example, and what must hold of all of them.
 
 use Fate::*;
-use joinlab_analysis::Diff;
+use joinlab_analysis::result::Diff;
 use joinlab_engine::Removal;
 use joinlab_planner::plan::Strategy;
 use joinlab_views::Landmark;

@@ -1,6 +1,7 @@
 //! A sample of keys must say of its rows what the whole run says.
 
-use joinlab_analysis::{Diff, MAX_ROWS};
+use joinlab_analysis::MAX_ROWS;
+use joinlab_analysis::result::Diff;
 
 use super::*;
 use crate::common::Random;

@@ -1,4 +1,5 @@
-use joinlab_analysis::{Diff, Recorder};
+use joinlab_analysis::Recorder;
+use joinlab_analysis::result::Diff;
 use joinlab_core::{MINUTE, Moment};
 use joinlab_engine::cluster::Outcome;
 use joinlab_protocol::text::english;

@@ -160,3 +160,4 @@ why-fix = To save it: { $fix }.
 why-more-rows = Rows of this key not shown: { $count }. --json has them all.
 why-no-such-key = No row has the key { $key }. Give a value of the join key, such as { $example }.
 why-no-rows = No row of the run has a key.
+step-forgotten = State TTL removed it from { $operator }, which no longer knows of it.

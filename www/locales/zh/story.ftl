@@ -134,3 +134,4 @@ why-fix = 补救办法：{ $fix }。
 why-more-rows = 这个键还有 { $count } 行未显示。--json 会输出全部。
 why-no-such-key = 没有键为 { $key } 的行。请给出关联键的一个取值，如 { $example }。
 why-no-rows = 这次运行中没有带键的行。
+step-forgotten = 状态 TTL 把它从 { $operator } 中清除，该算子不再记得它。

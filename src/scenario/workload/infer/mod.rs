@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use keys::leaves;
 pub(super) use keys::{Keys, Leaf};
+pub use names::is_time as holds_time;
 pub(super) use timing::time_field;
 
 use super::{Burst, Duration, Field, TableSpec, Workload};
