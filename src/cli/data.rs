@@ -9,7 +9,8 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::{Error, Result};
 use crate::terminal::{self, english};
-use joinlab_core::{Message, msg};
+use joinlab_core::text::parse_duration;
+use joinlab_core::{Duration, Message, msg};
 use joinlab_planner::plan::Plan;
 use joinlab_scenario::workload::Workload;
 use joinlab_scenario::workload::import::{File, Quotes, Settings, percentiles, read_table};
@@ -31,6 +32,9 @@ pub struct Args {
     /// How long a table's rows come after those they follow: 'payments=p50=40s,p99.7=30min'
     #[arg(long, value_name = "TABLE=PERCENTILES")]
     delay: Vec<String>,
+    /// The mean time from a changelog's rows to their updates and deletes: 'orders=2d'
+    #[arg(long, value_name = "TABLE=DURATION")]
+    changes: Vec<String>,
 }
 
 impl Args {
@@ -47,6 +51,11 @@ impl Args {
         for delay in &self.delay {
             let (table, written) = pair(delay, "TABLE=PERCENTILES")?;
             workload.set_delay(&table_name(plan, table)?, percentiles(written)?)?;
+        }
+        for changes in &self.changes {
+            let (table, written) = pair(changes, "TABLE=DURATION")?;
+            let mean = parse_duration(written.trim()).ok_or_else(|| msg!("import-bad-duration", value = written))?;
+            workload.set_change_after(&table_name(plan, table)?, Duration(mean))?;
         }
         let findings = workload.findings(plan);
         findings.iter().for_each(|finding| terminal::note(&english(&finding.message)));

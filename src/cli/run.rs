@@ -9,12 +9,12 @@ use super::fates::{self, Fates};
 use super::projection::{self, Projected};
 use super::{Result, goal, input::Input, tune};
 use crate::terminal::{self, english};
-use joinlab_analysis::Recorder;
 use joinlab_analysis::diagnosis::Diagnosis;
 use joinlab_analysis::scale::{EVENTS, Projector};
-use joinlab_core::{Arg, Message, msg};
+use joinlab_analysis::{Recorder, main_join};
+use joinlab_core::{Arg, Message, Moment, msg};
 use joinlab_scenario::run::{Ending, Percentiles, Run, Totals};
-use joinlab_views::tuning::Goal;
+use joinlab_views::tuning::{Figures, Goal, Metric};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,6 +39,8 @@ struct Summary<'a> {
     fates: Fates,
     /// False if the run stopped early, so that the figures are partial.
     complete: bool,
+    /// The workload's fields that inference made up.
+    guessed: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     diagnosis: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,7 +48,8 @@ struct Summary<'a> {
 }
 
 pub fn run(args: &Args) -> Result {
-    let (scenario, plan) = args.input.load()?;
+    let (mut scenario, plan) = args.input.load()?;
+    tune::check_delays(&mut scenario, &plan, &args.require)?;
     let start = Run::new(plan, &scenario)?;
     let recorder = Recorder::new(start.clone(), None);
     if let Some(path) = &args.save {
@@ -69,6 +72,7 @@ pub fn run(args: &Args) -> Result {
             totals: &totals,
             fates: fates::summary(ledger),
             complete: run.ending() == Some(&Ending::Drained),
+            guessed: scenario.workload.guessed(run.plan()),
             diagnosis,
             projection: projection.as_ref().map(Projected::from),
         };
@@ -86,7 +90,12 @@ pub fn run(args: &Args) -> Result {
             Err(msg!("cli-job-fails", events = totals.events_in, cause = cause.clone()).into())
         }
         _ if args.require.is_empty() => Ok(()),
-        _ => tune::require(&scenario, run.plan(), &args.require),
+        _ => {
+            let mut measured = Figures::default();
+            let breakdown = main_join(run.plan()).map(|join| ledger.at(Moment::END).breakdown(join));
+            measured[Metric::MatchRate] = breakdown.and_then(|it| it.match_rate.share());
+            tune::require(&scenario, run.plan(), &args.require, &measured)
+        }
     }
 }
 

@@ -8,14 +8,14 @@ use serde_json::{Map, Value, json};
 
 use super::{Result, goal, input::Input};
 use crate::terminal::{self, english};
-use joinlab_analysis::tune::{EVENTS, Size, Study, Tuner};
-use joinlab_core::{Message, msg};
+use joinlab_analysis::tune::{EVENTS, Size, Study, Tuner, delays_behind};
+use joinlab_core::{Message, TableId, msg};
 use joinlab_planner::plan::Plan;
 use joinlab_protocol::text::{Catalog, ENGLISH};
 use joinlab_protocol::tune::Document;
 use joinlab_scenario::Scenario;
 use joinlab_scenario::secrets::local::mask_sql;
-use joinlab_views::tuning::{Figures, Findings, Goal, Recommendation, Sweep, Verdict};
+use joinlab_views::tuning::{Figures, Findings, Goal, Metric, Recommendation, Sweep, Verdict};
 
 /// Steps between two looks at the progress bar.
 const SLICE: u64 = 10_000;
@@ -73,10 +73,39 @@ pub fn run(args: &Args) -> Result {
     Ok(())
 }
 
-/// Measures the scenario as it is written. Says of each goal whether it holds, and fails if any does not.
-pub fn require(scenario: &Scenario, plan: &Rc<Plan>, goals: &[Goal]) -> Result {
-    let mut tuner = Tuner::new(Study::new(scenario, plan, Size::AsWritten)?);
-    let figures = finish(&mut tuner)?.now.clone().unwrap_or_default();
+/// Readies a scenario for a run that these thresholds judge. It is refused if one would rest on a guessed delay.
+pub fn check_delays(scenario: &mut Scenario, plan: &Plan, goals: &[Goal]) -> Result {
+    if goals.is_empty() {
+        return Ok(());
+    }
+    for goal in goals {
+        refuse_guesses(&delays_behind(goal.metric, &scenario.workload, plan), plan)?;
+    }
+    scenario.workload.drop_guessed_lateness();
+    Ok(())
+}
+
+fn refuse_guesses(tables: &[TableId], plan: &Plan) -> Result {
+    if tables.is_empty() {
+        return Ok(());
+    }
+    let names: Vec<_> = tables.iter().map(|table| plan.tables[*table].name.as_str()).collect();
+    let flags: Vec<_> = names.iter().map(|name| format!("--delay '{name}=p50=40s,p99.7=30min'")).collect();
+    Err(msg!("tune-cli-guessed-delay", tables = names.join(", "), flags = flags.join(" ")).into())
+}
+
+/// Says of each goal whether it holds, and fails if any does not. `measured` has the match rate and `correct` of the
+/// scenario's own run. Any other figure is measured here, at production volume.
+pub fn require(scenario: &Scenario, plan: &Rc<Plan>, goals: &[Goal], measured: &Figures) -> Result {
+    let of_run = [Metric::MatchRate, Metric::Correct];
+    let mut figures = Figures::default();
+    if goals.iter().any(|goal| !of_run.contains(&goal.metric)) {
+        let mut tuner = Tuner::new(Study::new(scenario, plan, Size::AsWritten)?);
+        figures = finish(&mut tuner)?.now.clone().unwrap_or_default();
+    }
+    for metric in of_run {
+        figures[metric] = measured[metric];
+    }
     let mut missed = 0_usize;
     for goal in goals {
         let (name, limit) = (goal::name(goal.metric), goal.show());

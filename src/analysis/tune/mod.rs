@@ -9,6 +9,7 @@ mod bad_day;
 mod bounds;
 mod caches;
 mod delays;
+mod guesses;
 pub(crate) mod ladder;
 mod recount;
 mod search;
@@ -21,6 +22,7 @@ mod wait;
 
 use std::collections::BTreeMap;
 
+pub use guesses::{delays_behind, delays_to_tune};
 pub use study::{EVENTS, Size, Study};
 pub use trial::Trial;
 

@@ -48,6 +48,7 @@ impl Study {
     /// `plan` is the scenario's own.
     pub fn new(scenario: &Scenario, plan: &Rc<Plan>, size: Size) -> Result<Self, Message> {
         let mut data = scenario.clone();
+        data.workload.drop_guessed_lateness();
         let (events, lengthened) = match size {
             Size::Events(events) => (events, scenario.volume.is_none().then(|| longer(&data.workload, plan, events))),
             Size::AsWritten => (crate::scale::EVENTS, None),

@@ -153,11 +153,7 @@ impl Workload {
     fn walk(&mut self, plan: &Plan, visitor: Visitor) {
         let mut walk = Walk::new(visitor);
         traffic_knobs(&mut walk, self);
-        let joined = |name: &str| {
-            let mut columns = self.tables.iter().flat_map(|(table, spec)| spec.columns.iter().map(move |c| (table, c)));
-            columns.any(|(table, (column, field))| field.population() == Some(name) && self.is_join_key(table, column))
-        };
-        let matter: Vec<_> = self.populations.keys().map(|name| joined(name)).collect();
+        let matter: Vec<_> = self.populations.keys().map(|name| self.is_joined_on(name)).collect();
         for ((name, population), matters) in self.populations.iter_mut().zip(matter) {
             population_knobs(&mut walk, name, population, matters);
         }

@@ -3,6 +3,7 @@
 pub mod case;
 mod delay;
 mod generate;
+mod guess;
 pub mod import;
 mod infer;
 mod knobs;
@@ -12,6 +13,7 @@ mod validate;
 
 pub use delay::Delay;
 pub use generate::{Generator, Odds, WatermarkRow};
+pub use guess::Guesses;
 pub use infer::holds_time;
 pub(crate) use infer::leaves;
 pub use joinlab_core::{Duration, LONGEST};

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::import::Data;
-use super::{Delay, Duration, Listed};
+use super::{Delay, Duration, Guesses, Listed};
 use joinlab_core::{DataType, Draw, MINUTE, Millis, ProcTime, SECOND, text, with_defaults};
 
 /// The version of the draws. Anything that would change a generated row needs a new one.
@@ -35,6 +35,8 @@ with_defaults! {
         tables: BTreeMap<String, TableSpec> = BTreeMap::new(),
         /// If present, these are the only events, and `tables` merely fills in their columns.
         events: Option<Vec<Listed>> = None,
+        /// The values that inference made up.
+        guessed: Guesses = Guesses::default(),
         /// The user's own files.
         data: Data = Data::default(),
     }
@@ -61,6 +63,8 @@ with_defaults! {
         new_share: f64 = 0.0,
         /// What text columns call the first members. The others go by their numbers.
         names: Vec<String> = Vec::new(),
+        /// The values that inference made up.
+        guessed: Guesses = Guesses::default(),
     }
 }
 
@@ -103,6 +107,8 @@ with_defaults! {
         /// Rows are drawn by the names of their table and columns. After a rename, these keep the rows as they were.
         salt: i64 = 0,
         column_salts: BTreeMap<String, i64> = BTreeMap::new(),
+        /// The values that inference made up.
+        guessed: Guesses = Guesses::default(),
     }
 }
 
@@ -264,6 +270,14 @@ impl Workload {
     pub(super) fn ancestry<'a>(&'a self, table: &'a str) -> impl Iterator<Item = &'a str> {
         let followed = |name: &&'a str| self.tables.get(*name)?.follows.as_deref();
         std::iter::successors(Some(table), followed).take(self.tables.len() + 1)
+    }
+
+    /// Whether a join's key names the members of this population.
+    pub(super) fn is_joined_on(&self, population: &str) -> bool {
+        self.tables.iter().any(|(table, spec)| {
+            let mut columns = spec.columns.iter();
+            columns.any(|(column, field)| field.population() == Some(population) && self.is_join_key(table, column))
+        })
     }
 
     pub(super) fn is_join_key(&self, table: &str, column: &str) -> bool {

@@ -11,6 +11,7 @@ use joinlab_core::{Arg, Message, msg};
 #[serde(rename_all = "snake_case")]
 pub enum Metric {
     MatchRate,
+    Correct,
     LostPerDay,
     LostAmountPerDay,
     PeakStateBytes,
@@ -35,7 +36,7 @@ pub struct Figures {
     pub state_range: Option<[f64; 2]>,
 }
 
-/// A floor under a match rate or hit rate, or a ceiling over any other figure.
+/// A floor under a match rate, a share of correct rows or a hit rate, or a ceiling over any other figure.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Goal {
     pub metric: Metric,
@@ -43,8 +44,9 @@ pub struct Goal {
 }
 
 impl Metric {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::MatchRate,
+        Self::Correct,
         Self::LostPerDay,
         Self::LostAmountPerDay,
         Self::PeakStateBytes,
@@ -62,6 +64,7 @@ impl Metric {
     pub fn label(self) -> Message {
         match self {
             Self::MatchRate => msg!("tune-match-rate"),
+            Self::Correct => msg!("tune-correct"),
             Self::LostPerDay => msg!("tune-lost-per-day"),
             Self::LostAmountPerDay => msg!("tune-lost-amount-per-day"),
             Self::PeakStateBytes => msg!("tune-peak-state-bytes"),
@@ -80,7 +83,7 @@ impl Metric {
     pub fn show(self, value: f64) -> Arg {
         match self {
             // Match rates differ in their second decimal, and must never be rounded up to a goal that they miss.
-            Self::MatchRate => msg!("tune-percent", percent = floor_percent(value)).into(),
+            Self::MatchRate | Self::Correct => msg!("tune-percent", percent = floor_percent(value)).into(),
             Self::HitRate | Self::StaleRate => Arg::Share(value),
             Self::PeakStateBytes | Self::CacheBytes => Arg::Bytes(value),
             Self::LatencyP50 | Self::LatencyP99 | Self::PaddingLatencyP50 | Self::PaddingLatencyP99 => {
@@ -92,7 +95,7 @@ impl Metric {
     }
 
     pub fn more_is_better(self) -> bool {
-        matches!(self, Self::MatchRate | Self::HitRate)
+        matches!(self, Self::MatchRate | Self::Correct | Self::HitRate)
     }
 
     pub fn is_of_cache(self) -> bool {

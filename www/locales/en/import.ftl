@@ -41,6 +41,8 @@ import-not-a-delay = Line { $line }: “{ $value }” is not a delay of up to 40
 import-bad-percentile = “{ $value }” is not a percentile with its delay. Write them like this: p50 = 40 s, p99.7 = 30 min.
 import-percentiles-fall = p{ $high } must come once, and be at least as long as p{ $low }.
 import-follows-nothing = The rows of { $table } follow no other table's, so they have no delay. Give the delays to the table whose rows come second.
+import-no-changes = The rows of { $table } have no updates or deletes whose time could be stated.
+import-bad-duration = “{ $value }” is not a length of time, such as 30min or 2d.
 
 import-no-header = The file has no header, so its columns are taken by position.
 import-titles = { $count ->

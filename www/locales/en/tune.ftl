@@ -1,6 +1,7 @@
 ## Figures
 
 tune-match-rate = Matched
+tune-correct = Correct
 tune-lost-per-day = Rows lost a day
 tune-lost-amount-per-day = Amount lost a day
 tune-peak-state-bytes = Peak state
@@ -101,6 +102,7 @@ tune-cli-not-share = write a share as 99.7% or 0.997
 tune-cli-not-bytes = write a size, such as 500MB or 20GB
 tune-cli-not-duration = write a length of time, such as 500ms or 5min
 tune-cli-not-number = write a number that is 0 or more
+tune-cli-guessed-delay = The delays of { $tables } are a guess that JoinLab took from the SQL itself, so the answer would mean nothing. State them with your own numbers, as in { $flags }, or give the rows with --data.
 tune-cli-holds = ok: { $name } is { $value }, and must be { $goal }
 tune-cli-missed = MISSED: { $name } is { $value }, and must be { $goal }
 tune-cli-unmeasured = MISSED: this run has no { $name }

@@ -38,6 +38,8 @@ import-not-a-delay = 第 { $line } 行：“{ $value }”不是 400 天以内的
 import-bad-percentile = “{ $value }”不是“分位数 = 延迟”的形式。请这样写：p50 = 40 s, p99.7 = 30 min。
 import-percentiles-fall = p{ $high } 只能出现一次，且不能短于 p{ $low }。
 import-follows-nothing = { $table } 的行不跟随其他表，因此没有延迟。请把延迟提供给后到的那张表。
+import-no-changes = { $table } 的行没有可指定时间的更新或删除。
+import-bad-duration = “{ $value }”不是时长，请写成 30min 或 2d 这样的形式。
 
 import-no-header = 文件没有表头，各列按位置对应。
 import-titles = 从第 { $line } 行起有 { $count } 行是标题或备注，未读取。

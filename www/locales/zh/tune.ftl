@@ -1,4 +1,5 @@
 tune-match-rate = 匹配率
+tune-correct = 结果正确率
 tune-lost-per-day = 每天漏关联行数
 tune-lost-amount-per-day = 每天漏关联金额
 tune-peak-state-bytes = 状态峰值
@@ -89,6 +90,7 @@ tune-cli-not-share = 比例请写成 99.7% 或 0.997
 tune-cli-not-bytes = 请写一个大小，如 500MB 或 20GB
 tune-cli-not-duration = 请写一个时长，如 500ms 或 5min
 tune-cli-not-number = 请写一个不小于 0 的数
+tune-cli-guessed-delay = { $tables } 的延迟是 JoinLab 根据 SQL 本身猜测的，据此得出的答案没有意义。请用你自己的数字说明延迟，例如 { $flags }，或用 --data 提供数据。
 tune-cli-holds = 达标：{ $name } 为 { $value }，要求 { $goal }
 tune-cli-missed = 未达标：{ $name } 为 { $value }，要求 { $goal }
 tune-cli-unmeasured = 未达标：这次运行没有 { $name }

@@ -38,6 +38,9 @@ impl Workload {
         for pairing in self.pairings(tables, plan) {
             self.spec(plan, pairing.child).fit_partners(&pairing);
         }
+        if !tables.0.is_empty() {
+            self.drop_guessed_lateness();
+        }
         Ok(())
     }
 
@@ -54,6 +57,7 @@ impl Workload {
         self.rate = significant(entities * 1000.0 / (last - first).max(SECOND) as f64).clamp(0.0001, 1e6);
         self.duration = Duration(((last - first) / SECOND * SECOND + SECOND).min(MOST));
         (self.daily_curve, self.burst.factor) = (0.0, 1.0);
+        self.guessed.forget(&["rate", "duration"]);
     }
 
     /// The size and skew of the populations that a stream's join keys refer to, and how many keys are NULL.
@@ -95,6 +99,8 @@ impl TableSpec {
         let mut lags: Vec<_> = inserts.filter_map(|entry| Some(entry.arrival?.saturating_sub(entry.time?))).collect();
         lags.sort_unstable();
         self.fit_disorder(&lags);
+        self.guessed.forget(&["update_rate", "update_share", "delete_share", "duplicates"]);
+        self.guessed.forget(&["disorder", "late_share", "late_by"]);
     }
 
     /// Most rows take up to twice the median lag beyond the least. Those that take over twice that are the late ones.
@@ -116,9 +122,11 @@ impl TableSpec {
     fn fit_partners(&mut self, pairing: &Pairing) {
         let (families, delays) = (pairing.trusted(), sorted_delays(pairing.trusted()));
         self.share = significant(delays.len() as f64 / families.len().max(1) as f64);
+        self.guessed.forget(&["share"]);
         if delays.is_empty() {
             return;
         }
+        self.guessed.forget(&["rows", "delay"]);
         let children: usize = families.iter().map(|family| family.children.len()).sum();
         self.rows = (libm::round(children as f64 / delays.len() as f64) as u32).clamp(1, MAX_ROWS);
         self.clock_skew = Duration(skew(&delays));
@@ -142,6 +150,7 @@ impl Population {
         let slope = points.iter().map(|(rank, count)| (rank - mean) * count).sum::<f64>() / spread;
         self.skew = if points.len() < 3 { 0.0 } else { libm::round((-slope).clamp(0.0, 3.0) * 100.0) / 100.0 };
         (self.size, self.hot_share) = (counts.len().max(1) as u32, 0.0);
+        self.guessed.forget(&["size", "skew"]);
     }
 }
 

@@ -20,7 +20,7 @@ pub use read::{MAX_FILE_ROWS, Settings, percentiles};
 pub(super) use replay::Companion;
 pub use sampling::Quotes;
 
-use super::{Delay, Workload, is_default};
+use super::{Workload, is_default};
 use joinlab_core::{Arg, Message, Millis, ProcTime, RowId, Set, TableId, msg};
 use joinlab_planner::plan::Plan;
 use joinlab_views::{MAX_DATA_BYTES, MAX_FILE_BYTES, Preview, Problem};
@@ -209,17 +209,15 @@ impl Workload {
         Ok(())
     }
 
-    /// Sets how long a table's rows come after those that they follow.
-    pub fn set_delay(&mut self, table: &str, delay: Delay) -> Result<(), Message> {
-        let spec = self.tables.get_mut(table).filter(|spec| spec.follows.is_some());
-        spec.ok_or_else(|| msg!("import-follows-nothing", table = table))?.delay = delay;
-        self.events = None;
-        Ok(())
-    }
-
     /// Whether the events come from files. The seed and the knobs then change nothing in them.
     pub fn is_replayed(&self) -> bool {
         self.data.replayed_span().is_some()
+    }
+
+    /// Whether this table's events come from a file.
+    pub(super) fn replays(&self, plan: &Plan, table: TableId) -> bool {
+        let file = self.data.files.get(&plan.tables[table].name).filter(|_| self.is_replayed());
+        file.is_some_and(|file| matches!(file.reading(plan, table).content, Ok(Content::Rows(_))))
     }
 
     /// The fitted generator, without the files.

@@ -71,6 +71,7 @@ fn infer(keys: &Keys) -> Workload {
         }
         workload.tables.insert(plan.tables[id].name.clone(), spec);
     }
+    workload.mark_as_guessed();
     workload
 }
 
