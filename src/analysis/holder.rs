@@ -11,6 +11,8 @@ pub struct Holder {
     pub partition: usize,
     pub partitions: usize,
     pub watermark: EventTime,
+    /// The source's subtasks without a partition. If there are any, they hold the watermark, and the partition does not.
+    pub empty_subtasks: u32,
 }
 
 impl Holder {
@@ -22,7 +24,9 @@ impl Holder {
         let node = &engine.plan().nodes[id];
         match node.scanned_table() {
             Some(table) => {
-                Some(Self { table, partition: slowest, partitions: inputs.len(), watermark: progress.watermark })
+                let empty_subtasks = engine.plan().tables[table].empty_subtasks();
+                let watermark = if empty_subtasks > 0 { EventTime::MIN } else { progress.watermark };
+                Some(Self { table, partition: slowest, partitions: inputs.len(), watermark, empty_subtasks })
             }
             None => Self::of(engine, node.inputs[slowest]),
         }

@@ -25,8 +25,9 @@ impl Input {
     pub fn load(&self) -> Result<(Scenario, Rc<Plan>)> {
         let mut scenario = self.open()?;
         scenario.flink = self.flink.unwrap_or(scenario.flink);
-        let plan = scenario.compile().map_err(|diagnostic| Error::sql(diagnostic, &scenario.sql))?;
+        let mut plan = scenario.compile().map_err(|diagnostic| Error::sql(diagnostic, &scenario.sql))?;
         self.data.apply(&mut scenario.workload, &plan)?;
+        Rc::make_mut(&mut plan).assign_partitions(&scenario.stated_partitions());
         Ok((scenario, plan))
     }
 

@@ -46,6 +46,14 @@ fn variable_bytes(value: &Value) -> u64 {
     }
 }
 
+/// The bytes of a value as the key of a map. Text carries its length, and any number or time counts as a long.
+pub fn map_key_bytes(value: &Value) -> u64 {
+    match value.text_bytes() {
+        Some(text) => EntrySize::LENGTH + text.len() as u64,
+        None => 8 + variable_bytes(value),
+    }
+}
+
 /// The serialized size of one state entry: key group, key, namespace, row and bookkeeping.
 #[derive(Clone, Default)]
 pub struct EntrySize {
@@ -104,6 +112,20 @@ impl EntrySize {
     pub fn of_key(plan: &Plan, node: &Node, input: InputId, key: &[usize]) -> Self {
         let mut size = Self { fixed: 1 + u64::from(plan.config.max_parallelism > 128) + 8 + 1, variable: Vec::new() };
         size.add_row(&plan.nodes[node.inputs[input.index()]].columns, key);
+        size
+    }
+
+    /// An entry of an aggregate's `MapView`, measured by the group's result. [`map_key_bytes`] come on top.
+    pub fn of_map_entry(plan: &Plan, node: &Node) -> Self {
+        let Some(aggregate) = node.aggregate() else { return Self::default() };
+        let key_group = 1 + u64::from(plan.config.max_parallelism > 128);
+        let (namespace, ttl_stamp) = match aggregate.window {
+            Some(_) => (8, 0),
+            None => (1, 8 * u64::from(aggregate.ttl.is_some())),
+        };
+        // The value is a null flag and a long, which holds a count or a bit for each call.
+        let mut size = Self { fixed: key_group + namespace + 1 + 8 + ttl_stamp, variable: Vec::new() };
+        size.add_row(&node.columns, &(0..aggregate.key.len()).collect::<Vec<_>>());
         size
     }
 

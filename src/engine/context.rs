@@ -9,9 +9,11 @@ use crate::counters::Counters;
 use crate::database::Database;
 use crate::element::{Element, InputId};
 use crate::failure::Failure;
+use crate::late_rows::LateRows;
 use crate::limits::{self, Effort};
 use crate::lookup_cache::Caches;
 use crate::report::{DropReason, Removal, Report, ReportKind, Reporter, Reports, Until};
+use crate::state::MapSize;
 use crate::timers::Timers;
 use joinlab_core::{EntryId, EventTime, ProcTime, Row, Value};
 use joinlab_planner::plan::{NodeId, Plan};
@@ -53,6 +55,7 @@ pub struct Shared {
     /// Writes to state whose TTL has yet to end.
     pub deadlines: u64,
     pub effort: Effort,
+    late_rows: LateRows,
 }
 
 /// What belongs to one subtask, apart from its operator.
@@ -73,6 +76,8 @@ pub struct KeyedInput {
     pub entry_size: EntrySize,
     /// Of a record that holds the key but not the row.
     pub key_size: EntrySize,
+    /// Of an entry in one of an aggregate's maps, without its map key.
+    pub map_entry_size: EntrySize,
 }
 
 pub struct Context<'a> {
@@ -94,6 +99,7 @@ impl Shared {
             state_bytes: 0,
             deadlines: 0,
             effort: Effort::default(),
+            late_rows: LateRows::default(),
         }
     }
 
@@ -238,6 +244,23 @@ impl Context<'_> {
         self.shared.state_bytes = self.shared.state_bytes.wrapping_add_signed(bytes);
     }
 
+    /// The maps of the group with this result have gone from one size to another.
+    #[inline]
+    pub fn resize_maps(&mut self, result: &Row, from: MapSize, to: MapSize) {
+        if from == to {
+            return;
+        }
+        let entry_bytes = self.local.inputs[0].map_entry_size.of(result);
+        let bytes = |size: MapSize| size.entries * entry_bytes + size.key_bytes;
+        let counters = &mut self.local.counters;
+        for rows in [&mut counters.state_rows[InputId::MAP_VIEWS], &mut self.shared.state_rows] {
+            *rows = *rows + to.entries - from.entries;
+        }
+        for total in [&mut counters.state_bytes[InputId::MAP_VIEWS], &mut self.shared.state_bytes] {
+            *total = *total + bytes(to) - bytes(from);
+        }
+    }
+
     /// A join got this retraction, and held the row that it takes back under the id `stored`, if at all.
     pub fn retracted(&mut self, input: impl Into<InputId>, row: &Row, stored: Option<EntryId>) {
         let input = input.into();
@@ -246,13 +269,19 @@ impl Context<'_> {
 
     /// The row came behind the watermark, and is handled all the same.
     pub fn late(&mut self, input: impl Into<InputId>, row: &Row) {
-        self.local.counters.late[input] += 1;
+        self.count_late(input.into(), row);
         self.report(row.entry, ReportKind::Late);
     }
 
     pub fn dropped_late(&mut self, input: impl Into<InputId>, row: &Row) {
-        self.local.counters.late[input] += 1;
+        self.count_late(input.into(), row);
         self.dropped(row, DropReason::Late(self.watermark()));
+    }
+
+    fn count_late(&mut self, input: InputId, row: &Row) {
+        if self.shared.late_rows.insert(row) {
+            self.local.counters.late[input] += 1;
+        }
     }
 
     #[inline]

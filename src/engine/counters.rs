@@ -16,7 +16,8 @@ pub struct Counters {
     pub matched: u64,
     /// Rows emitted with NULLs for a partner.
     pub padded: u64,
-    /// Rows that came behind the watermark, so that they were dropped or could not be stored.
+    /// Rows that came behind the watermark, so that they were dropped or could not be stored. Each counts
+    /// once in the whole job, at the first operator that finds it late.
     pub late: PerInput,
     /// Rows that a DataStream join sent to its side outputs.
     pub side_output: u64,
@@ -24,6 +25,7 @@ pub struct Counters {
     pub evicted: PerInput,
     /// Rows that state TTL removed.
     pub expired: PerInput,
+    /// An aggregate counts the entries of its maps under [`InputId::MAP_VIEWS`].
     pub state_rows: PerInput,
     /// Modelled from Flink's binary row and state layout.
     pub state_bytes: PerInput,

@@ -30,6 +30,9 @@ pub struct InputId(u16);
 
 impl InputId {
     pub const FIRST: Self = Self(0);
+    /// An aggregate has no second input. Its counters use that place for the entries of its maps, such as the values
+    /// that `COUNT(DISTINCT)` has seen.
+    pub const MAP_VIEWS: Self = Self(1);
 
     /// A plan has far fewer operators than an id can count.
     #[inline]

@@ -12,6 +12,7 @@ mod database;
 mod element;
 mod failure;
 mod instant;
+mod late_rows;
 mod limits;
 mod lookup_cache;
 mod operators;
@@ -39,7 +40,7 @@ use lookup_cache::ExpiringCache;
 pub use lookup_cache::{CacheEntry, LookupAnswer, LookupSource};
 pub use output::Output;
 pub use report::{AnswerRef, DropReason, Partner, Removal, Report, ReportKind, Reports, RowRef, Until};
-pub use state::StateEntry;
+pub use state::{MapEntries, StateEntry};
 use task::Task;
 pub use watermark::Progress;
 
@@ -240,6 +241,11 @@ impl Engine {
         let mut entries: Vec<_> = self.tasks(node).iter().flat_map(|task| task.state(&self.plan.config.zone)).collect();
         entries.sort_by(|a, b| a.input.cmp(&b.input).then_with(|| a.row.origins().cmp(b.row.origins())));
         entries
+    }
+
+    /// How many map entries each of an aggregate's groups holds. They count under [`InputId::MAP_VIEWS`].
+    pub fn map_entries(&self, node: NodeId) -> Vec<MapEntries> {
+        self.tasks(node).iter().flat_map(Task::map_entries).collect()
     }
 
     /// A lookup join's cache, one TaskManager's after another, and in each the most recently used first.

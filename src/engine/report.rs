@@ -114,6 +114,8 @@ pub enum DropReason {
     Late(EventTime),
     /// Its key already has a better row, or the same one.
     Duplicate,
+    /// It ranks the same as a different row that a top-1 holds, and lost only because it came later.
+    Tied,
 }
 
 /// A place among the rows of the [`Reports`] that the report came in.

@@ -17,7 +17,8 @@ use joinlab_planner::plan::{Plan, Watermark};
 pub struct SourceWatermarks {
     declared: Option<Rc<Watermark>>,
     generators: Vec<Generator>,
-    /// What each partition has emitted, and what that comes to.
+    /// What each partition has emitted, and what that comes to. If the source has subtasks without a partition, one
+    /// more member stands for them. It never emits, goes idle or ends, and so holds the watermark for good.
     combined: Combined,
     /// What the next operators were last told.
     sent: Progress,
@@ -33,10 +34,11 @@ struct Generator {
 
 impl SourceWatermarks {
     pub fn new(plan: &Plan, table: TableId, partitions: usize) -> Self {
+        let has_empty_subtasks = plan.tables[table].empty_subtasks() > 0;
         Self {
             declared: plan.tables[table].watermark.clone().map(Rc::new),
             generators: vec![Generator { highest: EventTime::MIN, last_row: ProcTime::default() }; partitions],
-            combined: Combined::new(partitions, plan.config.flink),
+            combined: Combined::new(partitions + usize::from(has_empty_subtasks), plan.config.flink),
             sent: Progress::START,
         }
     }
@@ -51,7 +53,7 @@ impl SourceWatermarks {
     }
 
     pub fn partitions(&self) -> &[Progress] {
-        &self.combined.members
+        &self.combined.members[..self.generators.len()]
     }
 
     /// Starts each partition's idle timeout.

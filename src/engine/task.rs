@@ -11,7 +11,7 @@ use crate::counters::Counters;
 use crate::element::{Element, InputId, Signal};
 use crate::failure::Failure;
 use crate::operators::{self, Operator};
-use crate::state::StateEntry;
+use crate::state::{MapEntries, StateEntry};
 use crate::timers::Timers;
 use crate::watermark::{Combined, Progress, Valve};
 use joinlab_core::{EventTime, Millis, ProcTime, Row, Value};
@@ -65,6 +65,7 @@ impl Task {
         let inputs = keys.enumerate().map(|(position, key)| KeyedInput {
             entry_size: EntrySize::new(plan, node, InputId::new(position), &key),
             key_size: EntrySize::of_key(plan, node, InputId::new(position), &key),
+            map_entry_size: EntrySize::of_map_entry(plan, node),
             key,
         });
         let gate = match (&node.op, node.inputs.len()) {
@@ -223,6 +224,18 @@ impl Task {
         }
         entries
     }
+
+    pub fn map_entries(&self) -> Vec<MapEntries> {
+        let mut groups = Vec::new();
+        for Subtask { operator, local } in &self.subtasks {
+            operator.map_entries(&mut |key, count| {
+                if count > 0 {
+                    groups.push(MapEntries { subtask: local.subtask as u32, key: key.clone(), count });
+                }
+            });
+        }
+        groups
+    }
 }
 
 impl Gate {
@@ -280,8 +293,12 @@ mod tests {
         let plan = compile(sql, &Options::default()).unwrap();
         let mut shared = Shared::new(&plan);
         shared.reporter.is_on = true;
-        let keyed_by =
-            |column| KeyedInput { key: vec![column], entry_size: Default::default(), key_size: Default::default() };
+        let keyed_by = |column| KeyedInput {
+            key: vec![column],
+            entry_size: Default::default(),
+            key_size: Default::default(),
+            map_entry_size: Default::default(),
+        };
         let gate = Gate::Join(Combined::new(3, plan.config.flink));
         let mut task = Task::of_operator(Box::new(MultiJoin::default()), 0, 0..1, (0..3).map(keyed_by).collect(), gate);
 

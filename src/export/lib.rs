@@ -4,6 +4,7 @@ mod data;
 mod script;
 
 use std::io::{self, Write};
+use std::rc::Rc;
 
 use data::{DataFile, Folded};
 use joinlab_analysis::compare::as_sql;
@@ -43,6 +44,8 @@ impl Job {
         if api != Api::Sql {
             (scenario, plan) = as_sql(&scenario, &plan).map(|(scenario, plan)| (scenario, plan.into()))?;
         }
+        // The exported job reads files, which end, so a subtask without a partition holds nothing back.
+        Rc::make_mut(&mut plan).assign_partitions(&Default::default());
         let (script, sql) = script::Script::write(&scenario.sql, &plan, &scenario.options(), root)
             .map_err(|diagnostic| msg!("export-needs-lookups", cause = diagnostic.cause))?;
 

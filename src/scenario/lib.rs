@@ -105,13 +105,19 @@ impl Scenario {
 
     pub fn options(&self) -> Options {
         let stand_ins = self.stand_ins.iter().map(|(name, stand_in)| (name.to_uppercase(), stand_in.clone()));
-        Options { flink: self.flink, stand_ins: stand_ins.collect() }
+        Options { flink: self.flink, stand_ins: stand_ins.collect(), partitions: self.stated_partitions() }
+    }
+
+    /// By table name. A plan that was made before the workload changed needs them again: [`Plan::assign_partitions`].
+    pub fn stated_partitions(&self) -> BTreeMap<String, u32> {
+        self.workload.tables.iter().filter_map(|(name, spec)| Some((name.clone(), spec.partitions?))).collect()
     }
 
     /// Plans the SQL, and fits the workload to it. SQL that cannot be planned leaves the workload as it is.
     pub fn compile(&mut self) -> Checked<Rc<Plan>> {
-        let plan = self.plan()?;
+        let mut plan = self.plan()?;
         self.fit(&plan);
+        plan.assign_partitions(&self.stated_partitions());
         Ok(Rc::new(plan))
     }
 

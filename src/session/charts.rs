@@ -1,7 +1,7 @@
 //! The charts that suit a plan, from the samples that its run has left.
 
 use joinlab_core::{Message, SECOND, Side, msg};
-use joinlab_engine::{Counters, PerInput};
+use joinlab_engine::{Counters, InputId, PerInput};
 use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source};
 use joinlab_protocol::{Chart, Watermark};
 use joinlab_scenario::run::{Percentiles, Sample};
@@ -84,6 +84,9 @@ impl Series<'_> {
                 let name = match &it.op {
                     PhysicalOp::Join(join) => {
                         msg!("chart-side", operator = self.name(node), input = &join.written.names[side])
+                    }
+                    PhysicalOp::Aggregate(_) if InputId::MAP_VIEWS == side.into() => {
+                        msg!("chart-map-entries", operator = self.name(node))
                     }
                     _ => self.name(node),
                 };

@@ -124,7 +124,7 @@ impl Document {
     pub fn compile(&mut self) {
         // The editor has one kind of line end, and places in its text must be places in this one.
         self.scenario.sql = self.scenario.sql.replace("\r\n", "\n").replace('\r', "\n");
-        let plan = match self.scenario.plan() {
+        let mut plan = match self.scenario.plan() {
             Ok(plan) => plan,
             Err(diagnostic) => {
                 self.origin.schema.get_or_insert_with(|| Schema::remembered_by(&self.scenario.workload));
@@ -133,6 +133,7 @@ impl Document {
             }
         };
         self.fit_to(&plan);
+        plan.assign_partitions(&self.scenario.stated_partitions());
         self.origin.schema = Some(Schema::of(&plan));
         self.origin.planned_sql = None;
         self.problem = match Run::new(Rc::new(plan), &self.scenario) {

@@ -117,6 +117,7 @@ impl Scene<'_> {
         let remark = source.filter(|_| watermark.is_some_and(|it| it != Watermark::End)).and_then(|node| {
             match Holder::of(engine, node) {
                 None => Some(msg!("page-lane-idle")),
+                Some(it) if it.empty_subtasks > 0 => Some(msg!("page-lane-empty", subtasks = it.empty_subtasks)),
                 Some(it) => (it.partitions > 1).then(|| msg!("page-lane-held", partition = it.partition)),
             }
         });

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use joinlab_core::{Event, ProcTime, Row, Side};
 use joinlab_engine::cluster::Cluster;
-use joinlab_engine::{Counters, Engine, InputId, Partner, Removal, Report, ReportKind, Until};
+use joinlab_engine::{Counters, DropReason, Engine, InputId, Partner, Removal, Report, ReportKind, Until};
 use joinlab_planner::plan::{Options, compile};
 use joinlab_scenario::workload::case::Case;
 
@@ -43,7 +43,10 @@ fn the_counters_agree_with_the_state_that_is_listed() {
             for node in nodes.clone() {
                 let (state, counters) = (engine.state(node), engine.counters(node));
                 for input in Side::BOTH.map(InputId::from) {
-                    let listed = state.iter().filter(|entry| entry.input == input).count() as u64;
+                    let mut listed = state.iter().filter(|entry| entry.input == input).count() as u64;
+                    if input == InputId::MAP_VIEWS {
+                        listed += engine.map_entries(node).iter().map(|group| group.count).sum::<u64>();
+                    }
                     assert_eq!(counters.state_rows[input], listed, "{name}");
                     assert_eq!(counters.state_bytes[input] > 0, listed > 0, "{name}");
                 }
@@ -178,4 +181,38 @@ fn on_both_schedulers_a_partition_is_idle_only_after_more_than_its_timeout() {
         });
         assert_eq!(idle, [false, true], "on a cluster: {}", engine.is_on_cluster());
     }
+}
+
+#[test]
+fn a_top_1_tells_a_tie_from_a_worse_row_and_from_a_repeat() {
+    let query =
+        "SELECT k, n FROM (SELECT k, n, ROW_NUMBER() OVER (PARTITION BY k ORDER BY n / 10) r FROM a) WHERE r = 1";
+    let engine = run(query, [11, 12, 11, 25].map(|n| line(0, "a", "+I", 1, n)));
+    let reasons = engine.reports().records.iter().filter_map(|report| match report.kind {
+        ReportKind::Dropped(reason) => Some(reason),
+        _ => None,
+    });
+    assert_eq!(reasons.collect::<Vec<_>>(), [DropReason::Tied, DropReason::Duplicate, DropReason::Duplicate]);
+}
+
+#[test]
+fn repeated_cdc_events_are_removed_by_a_key_that_the_table_must_have() {
+    let sql = |setting: bool, key: &str| {
+        format!(
+            "SET 'table.exec.source.cdc-events-duplicate' = '{setting}';
+            CREATE TABLE b (k INT, n INT, t TIMESTAMP(3) {key}) WITH ('connector' = 'kafka', 'format' = 'debezium-json');
+            SELECT SUM(n) FROM b"
+        )
+    };
+    let events =
+        [("+I", 5), ("+I", 5), ("-U", 5), ("+U", 7), ("-U", 5), ("+U", 7)].map(|(op, n)| line(0, "b", op, 1, n));
+    let sum = |setting| {
+        let (mut engine, events) = start(&sql(setting, ", PRIMARY KEY (k) NOT ENFORCED"), &events.concat()).unwrap();
+        events.into_iter().for_each(|event| engine.push(event).unwrap());
+        engine.drain_output().next_back().unwrap()[0].as_int()
+    };
+    assert_eq!([sum(true), sum(false)], [Some(7), Some(14)]);
+    assert!(compile(&sql(false, ""), &Options::default()).is_ok());
+    let refusal = compile(&sql(true, ""), &Options::default()).unwrap_err();
+    assert!(joinlab_protocol::text::english(&refusal.cause).starts_with("b needs a PRIMARY KEY"));
 }

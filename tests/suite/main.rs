@@ -1,6 +1,7 @@
 //! The integration tests, as one binary because each binary costs a link.
 
 mod advice;
+mod aggregates;
 mod analysis;
 mod catalog;
 mod cluster;
@@ -18,6 +19,7 @@ mod knobs;
 mod lessons;
 mod limits;
 mod parser;
+mod partitions;
 mod planner;
 mod recordings;
 mod rules;
@@ -31,6 +33,7 @@ mod session;
 mod settings;
 mod slow;
 mod top_n;
+mod totals;
 mod tutorial;
 mod work;
 mod workloads;

@@ -24,6 +24,11 @@ impl Job {
         Self::new(joinlab_scenario::preset(name).unwrap())
     }
 
+    /// A scenario in `fixtures/figures`.
+    pub fn figure(name: &str) -> Self {
+        Self::new(Scenario::from_toml(&crate::common::read_fixture(&format!("figures/{name}.toml"))).unwrap())
+    }
+
     pub fn with(mut self, knobs: &[(&str, f64)]) -> Self {
         for (id, value) in knobs {
             self.scenario.workload.set(&self.plan, id, *value).unwrap();
@@ -34,6 +39,11 @@ impl Job {
     pub fn rewritten(&self, from: &str, to: &str) -> Self {
         assert!(self.scenario.sql.contains(from), "{from}");
         Self::new(Scenario { sql: self.scenario.sql.replace(from, to), ..self.scenario.clone() })
+    }
+
+    /// The same tables and rows under another query, which takes the place of the script's last line.
+    pub fn asking(&self, query: &str) -> Self {
+        self.rewritten(self.scenario.sql.trim_end().lines().last().unwrap(), query)
     }
 
     pub fn generator(&self) -> Generator {
@@ -55,7 +65,7 @@ impl Job {
         self.generator().map(|event| format!("{:?} {event:?}", id(&event))).collect()
     }
 
-    fn events(&self, table: &str) -> Vec<Event> {
+    pub fn events(&self, table: &str) -> Vec<Event> {
         let table = self.plan.table_named(table).unwrap();
         self.generator().filter(|event| event.table == table).collect()
     }

@@ -35,6 +35,9 @@ impl Diagnosis {
         let trouble = restarts(engine, samples, looks_back)
             .or_else(|| bottleneck::find(engine, &spell).map(|it| Self { about: about(spell.last), ..it }));
         let stalled = || {
+            if let Some(text) = stall::without_watermark(plan) {
+                return Some(Self::new("watermark", text));
+            }
             let candidates = if looks_back { samples } else { std::slice::from_ref(spell.last) };
             let (sample, text) = stall::worst(plan, candidates, workload)?;
             Some(Self { kind: "watermark", text, about: about(sample) })

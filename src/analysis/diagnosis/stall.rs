@@ -2,7 +2,9 @@
 
 use crate::shape::scanned_tables;
 use joinlab_core::{Arg, EventTime, Message, Millis, SECOND, msg};
-use joinlab_planner::plan::{NodeId, Plan, Strategy, TimeAttribute};
+use joinlab_planner::plan::{
+    Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, Strategy, TimeAttribute, TopN, TopNStrategy,
+};
 use joinlab_scenario::run::Sample;
 use joinlab_scenario::workload::Workload;
 
@@ -11,15 +13,36 @@ const LEAST_GAP: Millis = 20 * SECOND;
 /// Nor is one that this many of the usual waits between a partition's rows would explain.
 const USUAL_WAITS: Millis = 15;
 
+/// Names the first operator that waits for a watermark which subtasks without a partition hold back for good.
+pub fn without_watermark(plan: &Plan) -> Option<Message> {
+    let mut waiting = plan.nodes.iter().enumerate().filter(|(_, node)| waits_for_watermarks(node));
+    waiting.find_map(|(id, node)| {
+        let mut tables = scanned_tables(plan, id).into_iter().map(|table| &plan.tables[table]);
+        let table = tables.find(|table| table.empty_subtasks() > 0)?;
+        let (operator, subtasks) = (node.op.name(), table.empty_subtasks());
+        Some(msg!("diagnosis-empty-subtasks", table = &table.name, subtasks = subtasks, operator = operator))
+    })
+}
+
+fn waits_for_watermarks(node: &Node) -> bool {
+    match &node.op {
+        PhysicalOp::Join(join) => match &join.strategy {
+            Strategy::Interval(interval) => interval.clock == TimeAttribute::Rowtime,
+            Strategy::Window { window, .. } => !window.proctime,
+            Strategy::Temporal { .. } => true,
+            Strategy::Regular(_) | Strategy::Lookup(_) => false,
+        },
+        PhysicalOp::Aggregate(aggregate) => aggregate.window.is_some_and(|over| !over.window.proctime),
+        PhysicalOp::Rank(Rank { strategy: RankStrategy::FirstOnWatermark, .. }) => true,
+        PhysicalOp::Rank(Rank { strategy: RankStrategy::Window { window, .. }, .. })
+        | PhysicalOp::TopN(TopN { strategy: TopNStrategy::Window { window, .. }, .. }) => !window.proctime,
+        _ => false,
+    }
+}
+
 /// Among these samples, the one with the widest gap. Once entities have stopped beginning, gaps mean nothing.
 pub fn worst<'a>(plan: &Plan, samples: &'a [Sample], workload: &Workload) -> Option<(&'a Sample, Message)> {
-    let follows_watermarks = |strategy: &Strategy| match strategy {
-        Strategy::Interval(interval) => interval.clock == TimeAttribute::Rowtime,
-        Strategy::Window { window, .. } => !window.proctime,
-        Strategy::Temporal { .. } => true,
-        Strategy::Regular(_) | Strategy::Lookup(_) => false,
-    };
-    let joins = plan.joins().filter(|(_, join)| follows_watermarks(&join.strategy));
+    let joins = plan.joins().filter(|(node, _)| waits_for_watermarks(&plan.nodes[*node]));
     let joins: Vec<_> = joins.map(|(node, _)| (node, scanned_tables(plan, node))).collect();
     let during = samples.iter().filter(|sample| sample.moment.at <= workload.start() + workload.length());
     let stalls =

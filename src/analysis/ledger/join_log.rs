@@ -142,7 +142,7 @@ impl JoinLog {
                 }
             }
             // No join makes these reports.
-            ReportKind::Dropped(DropReason::Filtered | DropReason::Duplicate)
+            ReportKind::Dropped(DropReason::Filtered | DropReason::Duplicate | DropReason::Tied)
             | ReportKind::Placed
             | ReportKind::Unplaced
             | ReportKind::Aggregated

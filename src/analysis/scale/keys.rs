@@ -54,13 +54,15 @@ impl SharedKeys {
 
     /// How many keys production has where the sample has `keys`, made by at most `rows` rows.
     pub fn distinct(&self, keys: f64, rows: f64, weight: f64) -> f64 {
-        let reached = |odds: &[Odds], draws: f64| {
-            let established: f64 = odds.iter().map(|it| -it.members * libm::expm1(-draws * it.share)).sum();
-            established + draws * self.new_share / Population::USES_OF_NEWCOMER
-        };
-        let draws = solve(|draws| reached(&self.sample, draws), keys, rows.max(keys));
+        let draws = solve(|draws| self.reached(&self.sample, draws), keys, rows.max(keys));
         // Where the sample has more keys than the model allows, as with several open windows, production has too.
-        keys * reached(&self.production, draws * weight) / reached(&self.sample, draws).max(f64::MIN_POSITIVE)
+        keys * self.reached(&self.production, draws * weight) / self.reached(&self.sample, draws).max(f64::MIN_POSITIVE)
+    }
+
+    /// How many different keys so many orders have. `odds` are production's or the sample's.
+    pub fn reached(&self, odds: &[Odds], draws: f64) -> f64 {
+        let established: f64 = odds.iter().map(|it| -it.members * libm::expm1(-draws * it.share)).sum();
+        established + draws * self.new_share / Population::USES_OF_NEWCOMER
     }
 }
 

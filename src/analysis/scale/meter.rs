@@ -86,7 +86,7 @@ impl Meter {
         if [READINGS / 2, READINGS].contains(&self.readings.len()) {
             let find = |(id, node)| {
                 if shared_keys(node, plan, workload).is_some() || workload.is_listed() {
-                    LargeKeys::among(engine.state(id))
+                    LargeKeys::among(engine.state(id), engine.map_entries(id))
                 } else {
                     LargeKeys::default()
                 }
@@ -138,7 +138,8 @@ impl Meter {
         let seen = |node: NodeId| {
             let sides = Side::BOTH.map(|side| self.level(|reading| reading[node].state_rows[side] as f64));
             let rows_in = self.readings.last().map_or(0.0, |last| last[node].rows_in[Side::Left] as f64);
-            [0, 1].map(|which| Seen { state_rows: sides.map(|side| side[which]), rows_in })
+            let rate = self.rate(node, |it| it.rows_in[Side::Left]);
+            [0, 1].map(|which| Seen { state_rows: sides.map(|side| side[which]), rows_in, rate, is_peak: which == 1 })
         };
         let seen: Vec<_> = (0..self.plan.nodes.len()).map(seen).collect();
         let crossed = self.output[1] as f64 / self.output[0].max(1) as f64;

@@ -4,6 +4,7 @@
 //! say how many production rows each simulated one stands for. What does not grow with the orders is worked out on the
 //! unsampled [`keys`]: state that has one row for each user, and the [`cache`] of a lookup.
 
+mod aggregates;
 mod cache;
 mod keys;
 mod lookups;

@@ -107,6 +107,9 @@ fn settling_time(workload: &Workload, plan: &Plan, reach: Millis) -> Option<Mill
             if table.feed == Feed::Database || workload.tables.get(&table.name)?.population.is_some() {
                 return None;
             }
+            if table.empty_subtasks() > 0 {
+                return None;
+            }
             table.watermark.as_ref().and_then(|watermark| watermark.delay).unwrap_or(0)
         } else if let Some(state) = node.state() {
             state.retention.longest()?.max(reach)

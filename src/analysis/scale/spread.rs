@@ -1,7 +1,7 @@
 //! How an operator's state is spread over its subtasks.
 
 use joinlab_core::{OrderedMap, Value, text};
-use joinlab_engine::StateEntry;
+use joinlab_engine::{InputId, MapEntries, StateEntry};
 use joinlab_planner::plan::Config;
 use joinlab_views::HotKey;
 
@@ -21,11 +21,15 @@ pub struct LargeKeys {
 }
 
 impl LargeKeys {
-    pub fn among(entries: Vec<StateEntry>) -> Self {
+    pub fn among(entries: Vec<StateEntry>, maps: Vec<MapEntries>) -> Self {
         let (mut keys, mut rows) = (OrderedMap::<Value, (u32, [u64; 2])>::default(), [0; 2]);
         for entry in entries {
             keys.entry(entry.key).or_insert((entry.subtask, [0; 2])).1[entry.input.side()] += 1;
             rows[entry.input.side()] += 1;
+        }
+        for MapEntries { subtask, key, count } in maps {
+            keys.entry(key).or_insert((subtask, [0; 2])).1[InputId::MAP_VIEWS.side()] += count;
+            rows[InputId::MAP_VIEWS.side()] += count;
         }
         let large = keys.into_iter().filter(|(_, (_, rows))| rows[0] + rows[1] >= SURE);
         Self { keys: large.map(|(key, (subtask, rows))| (key, subtask, rows)).collect(), rows }

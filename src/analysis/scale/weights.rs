@@ -1,7 +1,9 @@
 //! How many production rows each row of the sample stands for, operator by operator.
 
+use super::aggregates;
 use super::keys::{SharedKeys, collision};
 use joinlab_core::Side;
+use joinlab_engine::InputId;
 use joinlab_planner::plan::{Growth, Join, Node, Plan, State, Strategy};
 use joinlab_scenario::workload::Workload;
 
@@ -10,11 +12,15 @@ use joinlab_scenario::workload::Workload;
 pub struct Seen {
     pub state_rows: [f64; 2],
     pub rows_in: f64,
+    /// Rows a second at its first input.
+    pub rate: f64,
+    /// Whether `state_rows` is the peak, and not the mean.
+    pub is_peak: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Weight {
-    /// Of a row in the operator's state, by side.
+    /// Of a row in the operator's state, by side. An aggregate's second is of an entry in its maps.
     pub state: [f64; 2],
     /// Of a row that it emits.
     pub emitted: f64,
@@ -30,7 +36,7 @@ pub fn weights(plan: &Plan, workload: &Workload, seen: &[Seen], crossed: f64) ->
     for (node, seen) in plan.nodes.iter().zip(seen) {
         let inputs: Vec<_> = node.inputs.iter().map(|input| weights[*input]).collect();
         let keys = || shared_keys(node, plan, workload);
-        let weight = if let Some(table) = node.scanned_table() {
+        let mut weight = if let Some(table) = node.scanned_table() {
             source(&plan.tables[table].name, workload)
         } else if let (Some(join), &[left, right]) = (node.join(), &inputs[..]) {
             joined(join, [left, right], keys(), crossed)
@@ -39,10 +45,20 @@ pub fn weights(plan: &Plan, workload: &Workload, seen: &[Seen], crossed: f64) ->
             && !input.by_key
             && let Some(keys) = keys()
         {
-            bounded_by_keys(state, rows_per_key, input, &keys, seen)
+            match node.aggregate().and_then(|aggregate| aggregate.window) {
+                Some(over) if node.is_sliced => {
+                    let [slice, result] = aggregates::sliced(&over.window, keys, plan, seen, input.kept);
+                    Weight { state: [slice; 2], emitted: result, kept: result, by_key: true }
+                }
+                _ => bounded_by_keys(state, rows_per_key, input, &keys, seen),
+            }
         } else {
             passed(inputs.iter().copied().max_by(|a, b| a.emitted.total_cmp(&b.emitted)).expect("it has an input"))
         };
+        if let Some(aggregate) = node.aggregate().filter(|_| !inputs[0].by_key) {
+            weight.state[InputId::MAP_VIEWS.index()] =
+                aggregates::map_entry(node, aggregate, plan, workload, seen, inputs[0].kept);
+        }
         weights.push(weight);
     }
     weights

@@ -30,6 +30,7 @@ pub fn describe_watermark(engine: &Engine, node: NodeId) -> Message {
     let (table, unset) = (&engine.plan().tables[holder.table].name, engine.watermark(node).is_unset());
     let watermark = dated(engine.watermark(node).0, engine.now().0);
     match (unset, holder.partitions) {
+        _ if holder.empty_subtasks > 0 => msg!("story-holder-empty", table = table, subtasks = holder.empty_subtasks),
         (true, 1) => msg!("story-holder-silent", table = table),
         (true, _) => msg!("story-holder-silent-partition", table = table, partition = holder.partition),
         (false, 1) => msg!("story-holder", watermark = watermark, table = table),

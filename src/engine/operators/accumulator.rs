@@ -4,9 +4,13 @@ use std::cmp::Ordering;
 
 use ethnum::I256;
 
-use super::data_views::{Arrivals, Extreme, Seen, TtlClock};
-use crate::state::Held;
-use joinlab_core::{DataType, Decimal, Row, RowKind, Value};
+use super::data_views::{Arrivals, EntryChange, Extreme, Seen, TtlClock};
+use crate::binary_row::map_key_bytes;
+use crate::context::Context;
+use crate::element::InputId;
+use crate::report::{Removal, Until};
+use crate::state::{Held, MapSize};
+use joinlab_core::{DataType, Decimal, ProcTime, Row, RowKind, Value};
 use joinlab_planner::plan::{Aggregate, AggregateCall, AggregateFunction};
 
 /// The accumulators of one key, and what they come to.
@@ -16,6 +20,7 @@ pub struct Group {
     pub result: Row,
     /// Additions less retractions.
     pub size: i64,
+    pub maps: MapSize,
     accumulators: Vec<Accumulator>,
 }
 
@@ -42,27 +47,149 @@ enum State {
 impl Group {
     /// The group of `row`, before it has taken that row in.
     pub fn new(aggregate: &Aggregate, row: &Row) -> Self {
-        Self { result: row.clone(), size: 0, accumulators: aggregate.calls.iter().map(Accumulator::new).collect() }
+        let accumulators = aggregate.calls.iter().map(Accumulator::new).collect();
+        Self { result: row.clone(), size: 0, maps: MapSize::default(), accumulators }
     }
 
-    pub fn accumulate(&mut self, aggregate: &Aggregate, row: &Row, ttl: TtlClock) {
+    /// `on_write` is told of each map entry that is written: the position of its call, and its value.
+    pub fn accumulate(
+        &mut self,
+        aggregate: &Aggregate,
+        row: &Row,
+        ttl: TtlClock,
+        mut on_write: impl FnMut(usize, &Value),
+    ) {
         let sign = if row.kind.adds() { 1 } else { -1 };
         self.size += sign;
-        for (accumulator, call) in self.accumulators.iter_mut().zip(&aggregate.calls) {
+        for (at, call) in aggregate.calls.iter().enumerate() {
             let passes = call.filter.is_none_or(|filter| row[filter] == Value::Bool(true));
             if passes && call.args.iter().all(|arg| !row[*arg].is_null()) {
-                accumulator.accumulate(
-                    call,
-                    if call.args.is_empty() { Value::Null } else { row.key(&call.args) },
-                    sign,
-                    ttl,
-                );
+                let value = if call.args.is_empty() { Value::Null } else { row.key(&call.args) };
+                if self.take_in(aggregate, at, &value, sign, ttl) {
+                    on_write(at, &value);
+                }
             }
         }
         let key = aggregate.key.iter().map(|column| row[*column].clone());
+        self.result = self.result_after(aggregate, key, row);
+    }
+
+    /// Returns whether the call wrote an entry of a map.
+    #[inline]
+    fn take_in(&mut self, aggregate: &Aggregate, at: usize, value: &Value, sign: i64, ttl: TtlClock) -> bool {
+        let call = &aggregate.calls[at];
+        let mut has_written = false;
+        if let Some(seen) = &mut self.accumulators[at].seen {
+            let (change, counts) = seen.accumulate(value, sign, call.retracts, ttl);
+            self.count_distinct_entry(aggregate, at, value, change);
+            has_written = change.is_write();
+            if !counts {
+                return has_written;
+            }
+        }
+        let change = self.accumulators[at].accumulate(call, value, sign, ttl);
+        self.count_entry(value, change);
+        has_written || change.is_write()
+    }
+
+    /// Adds the accumulators of a group that has taken only inserts. Call [`update_result`](Self::update_result) next.
+    pub fn merge(&mut self, aggregate: &Aggregate, other: &Self) {
+        self.size += other.size;
+        for (at, theirs) in other.accumulators.iter().enumerate() {
+            match &theirs.seen {
+                Some(seen) => {
+                    for value in seen.values() {
+                        self.take_in(aggregate, at, value, 1, TtlClock::NO_TTL);
+                    }
+                }
+                None => self.accumulators[at].merge(&aggregate.calls[at], theirs),
+            }
+        }
+    }
+
+    /// `latest` is the result of the merged group that took in the last row.
+    pub fn update_result(&mut self, aggregate: &Aggregate, latest: &Row) {
+        self.result = self.result_after(aggregate, latest[..aggregate.key.len()].iter().cloned(), latest);
+    }
+
+    #[inline]
+    fn result_after(&self, aggregate: &Aggregate, key: impl Iterator<Item = Value>, row: &Row) -> Row {
         let values = self.accumulators.iter().zip(&aggregate.calls).map(|(accumulator, call)| accumulator.value(call));
-        self.result = Row::derive(RowKind::Insert, key.chain(values), [Some(row), None]);
-        self.result.entry = row.entry;
+        let mut result = Row::derive(RowKind::Insert, key.chain(values), [Some(row), None]);
+        result.entry = row.entry;
+        result
+    }
+
+    /// Removes the value from the maps of one call, if its TTL has ended there.
+    pub fn expire_entry(&mut self, aggregate: &Aggregate, at: usize, value: &Value, now: ProcTime) {
+        if self.accumulators[at].seen.as_mut().is_some_and(|seen| seen.expire(value, now)) {
+            self.count_distinct_entry(aggregate, at, value, EntryChange::Removed);
+        }
+        if let State::Extreme(extreme) = &mut self.accumulators[at].state
+            && extreme.expire(value, now)
+        {
+            self.count_entry(value, EntryChange::Removed);
+        }
+    }
+
+    /// In Flink, `DISTINCT` calls with the same arguments share one map, so a value takes one entry for them all.
+    fn count_distinct_entry(&mut self, aggregate: &Aggregate, at: usize, value: &Value, change: EntryChange) {
+        let has_it_too = |other: usize| {
+            other != at
+                && aggregate.calls[other].args == aggregate.calls[at].args
+                && self.accumulators[other].seen.as_ref().is_some_and(|seen| seen.contains(value))
+        };
+        if change != EntryChange::Untouched && !(0..aggregate.calls.len()).any(has_it_too) {
+            self.count_entry(value, change);
+        }
+    }
+
+    #[inline]
+    fn count_entry(&mut self, value: &Value, change: EntryChange) {
+        match change {
+            EntryChange::Added => {
+                self.maps.entries += 1;
+                self.maps.key_bytes += map_key_bytes(value);
+            }
+            EntryChange::Removed => {
+                self.maps.entries -= 1;
+                self.maps.key_bytes -= map_key_bytes(value);
+            }
+            EntryChange::Untouched | EntryChange::Rewritten => {}
+        }
+    }
+}
+
+/// The group of a window or a slice.
+impl Group {
+    /// Takes a row in, and counts the state that this adds. `is_new` says that the group is not yet in state.
+    #[inline]
+    pub fn add_to_window(
+        &mut self,
+        aggregate: &Aggregate,
+        row: &Row,
+        is_new: bool,
+        until: Until,
+        context: &mut Context,
+    ) {
+        if !is_new {
+            context.removed(InputId::FIRST, &self.result, Removal::Replaced);
+        }
+        let maps = self.maps;
+        self.accumulate(aggregate, row, TtlClock::NO_TTL, |_, _| {});
+        context.stored(InputId::FIRST, &self.result, until);
+        context.resize_maps(&self.result, maps, self.maps);
+    }
+
+    /// Counts the group and its maps as gone from state.
+    pub fn evict(&self, context: &mut Context) {
+        context.removed(InputId::FIRST, &self.result, Removal::Evicted);
+        context.resize_maps(&self.result, self.maps, MapSize::default());
+    }
+
+    /// The result, followed by the window's columns.
+    pub fn output(&self, edges: &[Value]) -> Row {
+        Row::derive(RowKind::Insert, self.result.iter().chain(edges).cloned(), [Some(&self.result), None])
     }
 }
 
@@ -86,17 +213,16 @@ impl Accumulator {
         Self { count: 0, state, seen: call.distinct.then(Box::default) }
     }
 
-    fn accumulate(&mut self, call: &AggregateCall, value: Value, sign: i64, ttl: TtlClock) {
-        if self.seen.as_mut().is_some_and(|seen| !seen.accumulate(&value, sign, call.retracts, ttl)) {
-            return;
-        }
+    /// Returns what it did to the map of a `MIN` or a `MAX`.
+    fn accumulate(&mut self, call: &AggregateCall, value: &Value, sign: i64, ttl: TtlClock) -> EntryChange {
         self.count += sign;
         match &mut self.state {
             State::Count => {}
             State::Exact(sum, scale) => {
-                let Some(decimal) = value.as_decimal() else { return };
-                *sum += I256::new(decimal.unscaled) * i128::from(sign);
-                *scale = decimal.scale;
+                if let Some(decimal) = value.as_decimal() {
+                    *sum += I256::new(decimal.unscaled) * i128::from(sign);
+                    *scale = decimal.scale;
+                }
             }
             State::Approximate(sum) => {
                 *sum += value.as_f64().unwrap_or(0.0) * sign as f64;
@@ -111,17 +237,37 @@ impl Accumulator {
                     function => function == AggregateFunction::LastValue,
                 };
                 if sign > 0 && (wins || best.is_null()) {
-                    *best = value;
+                    *best = value.clone();
                 }
             }
             State::Extreme(extreme) => {
                 let better = if call.function == AggregateFunction::Min { Ordering::Less } else { Ordering::Greater };
-                extreme.accumulate(value, sign, better, ttl);
+                return extreme.accumulate(value.clone(), sign, better, ttl);
             }
             State::Arrivals(values) => {
-                values.accumulate(value, sign, call.function == AggregateFunction::FirstValue, ttl)
+                values.accumulate(value.clone(), sign, call.function == AggregateFunction::FirstValue, ttl)
             }
         }
+        EntryChange::Untouched
+    }
+
+    fn merge(&mut self, call: &AggregateCall, other: &Self) {
+        if other.count == 0 {
+            return;
+        }
+        let count = self.count + other.count;
+        match (&mut self.state, &other.state) {
+            (State::Count, _) => {}
+            (State::Exact(sum, scale), State::Exact(their_sum, their_scale)) => {
+                *sum += *their_sum;
+                *scale = *their_scale;
+            }
+            (_, State::Best(best)) => {
+                self.accumulate(call, best, 1, TtlClock::NO_TTL);
+            }
+            _ => unreachable!("the planner shares slices only between calls that can merge, over inserts"),
+        }
+        self.count = count;
     }
 
     fn value(&self, call: &AggregateCall) -> Value {

@@ -119,6 +119,8 @@ impl Operator for CalcOperator {
 pub struct WindowAssign {
     pub window: Window,
     pub time: usize,
+    /// Whether its reader needs only the row's earliest window, whose end is that of the row's slice.
+    pub is_sliced: bool,
     /// Of the row's columns and then the window's.
     pub picks: Rc<[usize]>,
 }
@@ -133,6 +135,9 @@ impl Operator for WindowAssign {
         for (_, end) in self.window.assign(time, &context.shared.zone) {
             let edges = self.window.columns(end, &context.shared.zone);
             context.emit(row.pick_with(&self.picks, &edges));
+            if self.is_sliced {
+                break;
+            }
         }
         Ok(())
     }

@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, VecDeque};
 
-use joinlab_core::{Map, Millis, ProcTime, Value};
+use joinlab_core::{Millis, OrderedMap, ProcTime, Value};
 
 /// The clock, and when an entry that is written now expires.
 #[derive(Clone, Copy)]
@@ -29,20 +29,56 @@ impl TtlClock {
 
 type Counted = (i64, ProcTime);
 
+/// What a row did to the entry of its value in one map.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EntryChange {
+    Untouched,
+    Added,
+    /// It was written again, which restarts its TTL.
+    Rewritten,
+    Removed,
+}
+
+impl EntryChange {
+    fn of_write(old: Option<Counted>) -> Self {
+        if old.is_some() { Self::Rewritten } else { Self::Added }
+    }
+
+    pub fn is_write(self) -> bool {
+        matches!(self, Self::Added | Self::Rewritten)
+    }
+}
+
 /// For `DISTINCT`, how often each value has come.
 #[derive(Clone, Default)]
-pub struct Seen(Map<Value, Counted>);
+pub struct Seen(OrderedMap<Value, Counted>);
 
 impl Seen {
-    /// Returns whether the value has entered or left the set. Over inserts alone, a repeat writes nothing.
-    pub fn accumulate(&mut self, value: &Value, sign: i64, retracts: bool, ttl: TtlClock) -> bool {
+    /// Also returns whether the value has entered or left the set. Over inserts alone, a repeat writes nothing.
+    pub fn accumulate(&mut self, value: &Value, sign: i64, retracts: bool, ttl: TtlClock) -> (EntryChange, bool) {
         let times = ttl.count(self.0.get(value)) + sign;
-        if times == 0 {
-            self.0.remove(value);
+        let change = if times == 0 {
+            self.0.swap_remove(value);
+            EntryChange::Removed
         } else if retracts || times == 1 {
-            self.0.insert(value.clone(), (times, ttl.until));
-        }
-        times == i64::from(sign > 0)
+            EntryChange::of_write(self.0.insert(value.clone(), (times, ttl.until)))
+        } else {
+            EntryChange::Untouched
+        };
+        (change, times == i64::from(sign > 0))
+    }
+
+    pub fn contains(&self, value: &Value) -> bool {
+        self.0.contains_key(value)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.0.keys()
+    }
+
+    /// Removes the value's entry if its TTL has ended, and returns whether it did.
+    pub fn expire(&mut self, value: &Value, now: ProcTime) -> bool {
+        self.0.get(value).is_some_and(|(_, until)| *until <= now) && self.0.swap_remove(value).is_some()
     }
 }
 
@@ -57,16 +93,18 @@ pub struct Extreme {
 
 impl Extreme {
     /// `better` is how a value compares with one that it beats.
-    pub fn accumulate(&mut self, value: Value, sign: i64, better: Ordering, ttl: TtlClock) {
+    pub fn accumulate(&mut self, value: Value, sign: i64, better: Ordering, ttl: TtlClock) -> EntryChange {
         let value = Ordered(value);
         let to_best = value.cmp(&Ordered(self.best.clone()));
         if sign > 0 && (self.size == 0 || to_best == better) {
             self.best = value.0.clone();
         }
         let count = ttl.count(self.counts.get(&value)) + sign;
-        match count {
-            0 => self.counts.remove(&value),
-            _ => self.counts.insert(value, (count, ttl.until)),
+        let change = if count == 0 {
+            self.counts.remove(&value);
+            EntryChange::Removed
+        } else {
+            EntryChange::of_write(self.counts.insert(value, (count, ttl.until)))
         };
         if count == i64::from(sign > 0) {
             self.size += sign;
@@ -77,17 +115,21 @@ impl Extreme {
         if self.size == 0 {
             self.best = Value::Null;
         }
+        change
+    }
+
+    /// Removes the value's entry if its TTL has ended, and returns whether it did.
+    pub fn expire(&mut self, value: &Value, now: ProcTime) -> bool {
+        let value = Ordered(value.clone());
+        self.counts.get(&value).is_some_and(|(_, until)| *until <= now) && self.counts.remove(&value).is_some()
     }
 
     fn find_best(&mut self, better: Ordering, ttl: TtlClock) {
-        while let Some(entry) = if better.is_lt() { self.counts.first_entry() } else { self.counts.last_entry() } {
-            if entry.get().1 > ttl.now {
-                self.best = entry.key().0.clone();
-                return;
-            }
-            entry.remove();
+        let mut live = self.counts.iter().filter(|(_, (_, until))| *until > ttl.now);
+        match if better.is_lt() { live.next() } else { live.next_back() } {
+            Some((value, _)) => self.best = value.0.clone(),
+            None => self.size = 0,
         }
-        self.size = 0;
     }
 }
 

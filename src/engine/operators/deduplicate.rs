@@ -34,13 +34,18 @@ impl KeepOne {
             _ => self.rank.compare(new, old).is_lt(),
         }
     }
+
+    fn ties(&self, new: &Row, old: &Row) -> bool {
+        matches!(self.rank.strategy, RankStrategy::Top1) && self.rank.compare(new, old).is_eq() && new != old
+    }
 }
 
 impl Operator for KeepOne {
     fn row(&mut self, _: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let old = self.rows.get(&key);
-        if old.is_some_and(|old| !self.replaces(&row, old)) {
-            context.dropped(&row, DropReason::Duplicate);
+        if let Some(old) = old.filter(|old| !self.replaces(&row, old)) {
+            let is_tie = context.is_reporting() && self.ties(&row, old);
+            context.dropped(&row, if is_tie { DropReason::Tied } else { DropReason::Duplicate });
             return Ok(());
         }
         // On processing time Flink holds back a repeat, but compares kinds too, and heap state keeps a row as the very

@@ -13,6 +13,7 @@ mod pairs;
 mod regular_join;
 mod semi_join;
 mod sink_materializer;
+mod sliced_aggregate;
 mod temporal_join;
 mod top_n;
 mod window_aggregate;
@@ -57,6 +58,9 @@ pub trait Operator: dyn_clone::DynClone {
     }
 
     fn state(&self, _zone: &TimeZone, _visit: &mut Visit) {}
+
+    /// Gives the key of each of an aggregate's groups, and the number of entries in its maps.
+    fn map_entries(&self, _visit: &mut dyn FnMut(&Value, u64)) {}
 }
 
 dyn_clone::clone_trait_object!(Operator);
@@ -77,9 +81,12 @@ pub fn build(plan: &Plan, id: NodeId, shared: &mut Shared) -> Box<dyn Operator> 
             Box::new(calc::Forward { drop_update_before: false })
         }
         PhysicalOp::Calc(calc) => calc::build(calc, &plan.nodes[node.inputs[0]]),
-        PhysicalOp::WindowAssign(WindowAssign { window, time }) => {
-            Box::new(calc::WindowAssign { window: *window, time: *time, picks: pairs::picks(node) })
-        }
+        PhysicalOp::WindowAssign(WindowAssign { window, time }) => Box::new(calc::WindowAssign {
+            window: *window,
+            time: *time,
+            is_sliced: node.is_sliced,
+            picks: pairs::picks(node),
+        }),
         PhysicalOp::ChangelogNormalize(ChangelogNormalize { filter, .. }) => {
             Box::new(changelog_normalize::ChangelogNormalize::new(plan, node, filter))
         }
@@ -114,6 +121,7 @@ pub fn build(plan: &Plan, id: NodeId, shared: &mut Shared) -> Box<dyn Operator> 
         PhysicalOp::TopN(top_n) => top_n::build(top_n, plan, node),
         PhysicalOp::Aggregate(aggregate) => match aggregate.window {
             None => Box::new(group_aggregate::GroupAggregate::new(aggregate, node)),
+            Some(window) if node.is_sliced => Box::new(sliced_aggregate::SlicedAggregate::new(aggregate, window)),
             Some(window) => Box::new(window_aggregate::WindowAggregate::new(aggregate, window)),
         },
         PhysicalOp::SinkMaterializer(SinkMaterializer { upsert_key, on_conflict: OnConflict::Deduplicate, .. }) => {

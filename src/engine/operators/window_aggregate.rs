@@ -1,6 +1,4 @@
-//! Aggregates over `TUMBLE`, `HOP` and `CUMULATE`, in either syntax.
-//!
-//! Flink shares slices between overlapping windows. One group for each window gives the same rows.
+//! Aggregates with one group for each key and window: `TUMBLE`, and overlapping windows that cannot share slices.
 
 use std::rc::Rc;
 
@@ -8,17 +6,16 @@ use indexmap::map::Entry;
 use jiff::tz::TimeZone;
 
 use super::accumulator::Group;
-use super::data_views::TtlClock;
 use super::{Operator, millis};
 use crate::context::{Context, Timer};
 use crate::element::InputId;
 use crate::failure::Failure;
-use crate::report::{Removal, ReportKind};
+use crate::report::ReportKind;
 use crate::state::{Panes, Visit};
-use joinlab_core::{Row, RowKind, Value};
+use joinlab_core::{Row, Value};
 use joinlab_planner::plan::{Aggregate, AggregateWindow};
 
-/// Emits each key's result once, when its window closes. A row is dropped only if all its windows have closed.
+/// Emits each key's result once, when its window closes. A late row still goes into its open windows.
 #[derive(Clone)]
 pub struct WindowAggregate {
     aggregate: Rc<Aggregate>,
@@ -35,12 +32,9 @@ impl WindowAggregate {
     fn add(&mut self, end: i64, key: &Value, row: &Row, context: &mut Context) -> bool {
         let Some((panes, until)) = self.panes.window(end, context) else { return false };
         let entry = panes.entry(key.clone());
-        if let Entry::Occupied(group) = &entry {
-            context.removed(InputId::FIRST, &group.get().result, Removal::Replaced);
-        }
+        let is_new = matches!(entry, Entry::Vacant(_));
         let group = entry.or_insert_with(|| Group::new(&self.aggregate, row));
-        group.accumulate(&self.aggregate, row, TtlClock::NO_TTL);
-        context.stored(InputId::FIRST, &group.result, until);
+        group.add_to_window(&self.aggregate, row, is_new, until, context);
         true
     }
 }
@@ -48,19 +42,22 @@ impl WindowAggregate {
 impl Operator for WindowAggregate {
     fn row(&mut self, input: InputId, key: Value, row: Row, context: &mut Context) -> Result<(), Failure> {
         let AggregateWindow { window, column, attached, .. } = self.over;
-        let mut in_time = false;
+        let (mut in_time, mut has_missed_a_window) = (false, false);
         if attached {
             in_time = self.add(millis(&row, column), &key, &row, context);
         } else if window.proctime || !row[column].is_null() {
             let time = if window.proctime { context.now().0 } else { millis(&row, column) };
             for (_, end) in window.assign(time, &context.shared.zone) {
-                in_time |= self.add(end, &key, &row, context);
+                let is_open = self.add(end, &key, &row, context);
+                in_time |= is_open;
+                has_missed_a_window |= !is_open;
             }
+        }
+        if has_missed_a_window || !in_time {
+            context.dropped_late(input, &row);
         }
         if in_time {
             context.report(row.entry, ReportKind::Aggregated);
-        } else {
-            context.dropped_late(input, &row);
         }
         Ok(())
     }
@@ -68,10 +65,10 @@ impl Operator for WindowAggregate {
     fn timer(&mut self, _: Timer, key: Value, context: &mut Context) -> Result<(), Failure> {
         let (end, panes) = self.panes.close(&key);
         let edges = self.over.window.columns(end, &context.shared.zone);
-        for Group { result, size, .. } in panes {
-            context.removed(InputId::FIRST, &result, Removal::Evicted);
-            if size != 0 {
-                context.emit(Row::derive(RowKind::Insert, result.iter().chain(&edges).cloned(), [Some(&result), None]));
+        for group in panes {
+            group.evict(context);
+            if group.size != 0 {
+                context.emit(group.output(&edges));
             }
         }
         Ok(())
@@ -80,6 +77,12 @@ impl Operator for WindowAggregate {
     fn state(&self, zone: &TimeZone, visit: &mut Visit) {
         for (key, group, until) in self.panes.iter(zone) {
             visit(InputId::FIRST, key, &group.result, 1, until);
+        }
+    }
+
+    fn map_entries(&self, visit: &mut dyn FnMut(&Value, u64)) {
+        for (key, group) in self.panes.values() {
+            visit(key, group.maps.entries);
         }
     }
 }

@@ -39,6 +39,15 @@ impl<T: Held> Keyed<T> {
         self.values.get(key).map(|(value, _)| value)
     }
 
+    /// For a change that does not restart the TTL.
+    pub fn get_mut(&mut self, key: &Value) -> Option<&mut T> {
+        self.values.get_mut(key).map(|(value, _)| value)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Value, &T)> {
+        self.values.iter().map(|(key, (value, _))| (key, value))
+    }
+
     /// Writes the key's value, which restarts its TTL. The caller reports the rows that it adds or removes.
     pub fn write(&mut self, key: &Value, make: impl FnOnce() -> T, context: &mut Context) -> (&mut T, Until) {
         let deadline = self.expiry.write(|| key.clone(), context);

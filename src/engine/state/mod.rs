@@ -8,7 +8,7 @@ mod panes;
 pub use expiry::{Expiry, until};
 pub use join_state::JoinState;
 pub use keyed::{Held, Keyed};
-pub use panes::Panes;
+pub use panes::{Panes, closing};
 
 use crate::element::InputId;
 use crate::report::Until;
@@ -16,6 +16,22 @@ use joinlab_core::{Row, Value};
 
 /// Receives each state entry: its input, key, row, number of copies and end.
 pub type Visit<'a> = dyn FnMut(InputId, &Value, &Row, u32, Until) + 'a;
+
+/// What the maps of one group of an aggregate hold.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct MapSize {
+    pub entries: u64,
+    /// Of the maps' own keys.
+    pub key_bytes: u64,
+}
+
+/// The entries in the maps of one group of an aggregate, in one window or slice if it has those.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MapEntries {
+    pub subtask: u32,
+    pub key: Value,
+    pub count: u64,
+}
 
 /// A row that an operator holds now.
 #[derive(Clone, Debug, PartialEq)]

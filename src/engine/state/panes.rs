@@ -63,12 +63,22 @@ impl<T> Panes<T> {
         })
     }
 
+    /// Every key's pane in every open window.
+    pub fn values(&self) -> impl Iterator<Item = (&Value, &T)> {
+        self.open.values().flatten()
+    }
+
     fn closes(&self, end: i64, zone: &TimeZone) -> Timer {
-        let last = self.window.last_instant(end, zone);
-        if self.window.proctime {
-            Timer::Clock(ProcTime(last) + 1)
-        } else {
-            Timer::Event(EventTime(last) + self.lateness)
+        match closing(&self.window, end, zone) {
+            Timer::Event(time) => Timer::Event(time + self.lateness),
+            clock @ Timer::Clock(_) => clock,
         }
     }
+}
+
+/// When the window that ends at `end` fires.
+#[inline]
+pub fn closing(window: &Window, end: i64, zone: &TimeZone) -> Timer {
+    let last = window.last_instant(end, zone);
+    if window.proctime { Timer::Clock(ProcTime(last) + 1) } else { Timer::Event(EventTime(last)) }
 }

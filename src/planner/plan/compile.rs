@@ -4,7 +4,7 @@ use super::bind::Binder;
 use super::operators::Context;
 use super::optimize::optimize;
 use super::physical::Planner;
-use super::{Config, Options, Plan, Rule, SourceMap, datastream, graph};
+use super::{Config, Options, Plan, Rule, SourceMap, datastream, graph, slices};
 use crate::sql::ast::{Statement, StatementKind};
 use crate::sql::{self, Checked, Diagnostic, Edit, Span};
 use joinlab_core::msg;
@@ -64,7 +64,9 @@ fn plan_job(script: &str, statements: Vec<Statement>, options: &Options, disable
         stand_ins: scalars.stand_ins(),
         removed_joins,
     };
+    plan.assign_partitions(&options.partitions);
     graph::fuse_projections(&mut plan);
+    slices::share_slices(&mut plan);
     datastream::apply(&mut plan, &scalars)?;
     Ok(plan)
 }

@@ -14,6 +14,8 @@ pub struct Options {
     pub flink: FlinkVersion,
     /// By upper-case function name.
     pub stand_ins: BTreeMap<String, StandIn>,
+    /// By table name, where the number is known.
+    pub partitions: BTreeMap<String, u32>,
 }
 
 /// The settings in force for the job's query.

@@ -1,7 +1,7 @@
 //! What a table's options say about the changes that it delivers, accepts and caches.
 
 use super::properties::{Properties, unreadable};
-use super::{Feed, PartialCache, Table};
+use super::{Config, Feed, PartialCache, Table};
 use crate::sql::ast::Property;
 use crate::sql::{Checked, Diagnostic, Span};
 use joinlab_core::msg;
@@ -67,7 +67,7 @@ pub fn can_look_up(table: &Table) -> bool {
 pub fn sink_kind(table: &Table) -> SinkKind {
     let options = Properties(&table.options);
     match connector(options) {
-        "print" | "blackhole" => SinkKind::Any,
+        _ if table.prints_or_discards() => SinkKind::Any,
         _ if has_changelog_format(options) => SinkKind::Retract,
         _ if table.feed != Feed::Append => SinkKind::Upsert,
         name if STREAMS.contains(&name) => SinkKind::Append,
@@ -84,6 +84,15 @@ impl Table {
 
     pub fn is_jdbc(&self) -> bool {
         connector(Properties(&self.options)) == "jdbc"
+    }
+
+    pub fn reads_kafka(&self) -> bool {
+        matches!(connector(Properties(&self.options)), "kafka" | "upsert-kafka")
+    }
+
+    /// As a sink it takes any change, and keeps no table that could be wrong.
+    pub fn prints_or_discards(&self) -> bool {
+        matches!(connector(Properties(&self.options)), "print" | "blackhole")
     }
 }
 
@@ -116,6 +125,18 @@ pub fn check_key(table: &Table, span: Span) -> Checked<()> {
         )),
         _ => Ok(()),
     }
+}
+
+/// Flink can remove a changelog's repeated events only by its key.
+pub fn check_key_for_duplicates(table: &Table, config: &Config, span: Span) -> Checked<()> {
+    if table.feed != Feed::Changelog || !table.primary_key.is_empty() || !config.has_duplicate_cdc_events() {
+        return Ok(());
+    }
+    let name = &table.name;
+    let flink = format!(
+        "Configuration 'table.exec.source.cdc-events-duplicate' is enabled which requires the changelog sources to define a PRIMARY KEY. However, table '{name}' doesn't have a primary key."
+    );
+    Err(Diagnostic::rejected(span, msg!("plan-duplicates-without-key", table = name), flink))
 }
 
 /// `lookup.cache = PARTIAL` overrides the legacy keys.

@@ -27,7 +27,7 @@ fn add(nodes: &mut Vec<Node>, rel: PhysicalRel, earlier_nodes: usize, config: &C
         return id;
     }
     let traits = op.traits(&NodeContext::new(nodes, &inputs, &columns, config));
-    nodes.push(Node { op, inputs, columns, mode, traits, fused_projection: None, span });
+    nodes.push(Node { op, inputs, columns, mode, traits, fused_projection: None, is_sliced: false, span });
     nodes.len() - 1
 }
 

@@ -26,6 +26,7 @@ mod release;
 mod rewrite;
 mod rules;
 pub mod runtime;
+mod slices;
 mod source_map;
 mod table;
 mod traits;

@@ -1,6 +1,10 @@
 //! The physical plan: Flink's operators and how they are connected.
 
-use super::{ChangelogMode, Column, Config, Join, PhysicalOp, Sink, SourceMap, State, Table, Traits, Written};
+use std::collections::BTreeMap;
+
+use super::{
+    Aggregate, ChangelogMode, Column, Config, Join, PhysicalOp, Sink, SourceMap, State, Table, Traits, Written,
+};
 use crate::sql::Span;
 use crate::sql::ast::Ident;
 use joinlab_core::TableId;
@@ -32,11 +36,27 @@ pub struct Node {
     /// If its only reader is a `Calc` that just picks columns: those columns. The node emits them in place of its own
     /// and the `Calc` passes its rows on, which saves building each row twice.
     pub fused_projection: Option<Vec<usize>>,
+    /// A window aggregate that keeps an accumulator for each slice, and not for each window; or the window function
+    /// that feeds one, and so emits a row only for its earliest window. The job's result is the same either way.
+    pub is_sliced: bool,
     /// The SQL that it came from.
     pub span: Span,
 }
 
 impl Plan {
+    /// Spreads the partitions, by table name, over the sources' subtasks. A table that is left out has enough for all.
+    pub fn assign_partitions(&mut self, partitions: &BTreeMap<String, u32>) {
+        for table in &mut self.tables {
+            let count = partitions.get(&table.name).filter(|_| table.reads_kafka());
+            if let Some(watermark) = &mut table.watermark {
+                watermark.empty_subtasks = match (count, watermark.idle_timeout) {
+                    (Some(count), None) => self.config.parallelism.saturating_sub(*count),
+                    _ => 0,
+                };
+            }
+        }
+    }
+
     /// The joins, each with the name that settings and scenario files know it by.
     pub fn named_joins(&self) -> impl Iterator<Item = (String, NodeId, &Join)> {
         self.joins().zip(1..).map(|((node, join), number)| (format!("join{number}"), node, join))
@@ -111,6 +131,10 @@ impl Node {
 
     pub fn join(&self) -> Option<&Join> {
         if let PhysicalOp::Join(join) = &self.op { Some(join) } else { None }
+    }
+
+    pub fn aggregate(&self) -> Option<&Aggregate> {
+        if let PhysicalOp::Aggregate(aggregate) = &self.op { Some(aggregate) } else { None }
     }
 
     pub fn sink(&self) -> Option<&Sink> {

@@ -27,6 +27,11 @@ pub struct Table {
 }
 
 impl Table {
+    /// See [`Watermark::empty_subtasks`].
+    pub fn empty_subtasks(&self) -> u32 {
+        self.watermark.as_ref().map_or(0, |watermark| watermark.empty_subtasks)
+    }
+
     /// Which of the columns that are written to it must not be NULL.
     pub fn not_null_among(&self, written: &[Column]) -> Vec<usize> {
         let required = |name: &String| self.stored.iter().any(|column| column.name == *name && !column.nullable);
@@ -56,6 +61,8 @@ pub struct Watermark {
     /// How far the watermark trails the rowtime, when it is the usual `t - INTERVAL …`.
     pub delay: Option<Millis>,
     pub idle_timeout: Option<Millis>,
+    /// The source's subtasks that get no Kafka partition and never go idle. While there is one, no watermark passes.
+    pub empty_subtasks: u32,
 }
 
 impl Watermark {

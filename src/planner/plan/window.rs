@@ -31,19 +31,54 @@ impl Window {
 
     /// The start and end of each window that holds the time, earliest end first.
     pub fn assign(&self, time: i64, zone: &TimeZone) -> impl Iterator<Item = (i64, i64)> + use<> {
-        let time = if self.local { calendar::to_local(time, zone) } else { time };
-        let floor = |unit: i64| time - (time - self.offset).rem_euclid(unit);
-        let (first, last, step) = match self.kind {
-            WindowKind::Tumble => (floor(self.size) + self.size, floor(self.size) + self.size, self.size),
-            WindowKind::Hop { slide } => {
-                let last = floor(slide) + self.size;
-                (last - (last - time - 1).max(0) / slide * slide, last, slide)
-            }
-            WindowKind::Cumulate { step } => (floor(step) + step, floor(self.size) + self.size, step),
-        };
-        let window = *self;
+        let time = self.local_time(time, zone);
+        let (window, step) = (*self, self.step());
+        let (first, last) = self.end_range(time);
         let ends = std::iter::successors(Some(first), move |end| Some(end + step).filter(|next| *next <= last));
         ends.filter(move |end| *end > time).map(move |end| (window.start(end), end))
+    }
+
+    /// The time on the clock that the edges follow.
+    pub fn local_time(&self, time: i64, zone: &TimeZone) -> i64 {
+        if self.local { calendar::to_local(time, zone) } else { time }
+    }
+
+    /// The ends of the first and the last window that hold a local time. If the time falls in a gap between windows,
+    /// both are the end of the window before it.
+    #[inline]
+    pub fn end_range(&self, time: i64) -> (i64, i64) {
+        let floor = |unit: i64| self.floor(time, unit);
+        match self.kind {
+            WindowKind::Tumble => (floor(self.size) + self.size, floor(self.size) + self.size),
+            WindowKind::Hop { slide } => {
+                let last = floor(slide) + self.size;
+                (last - (last - time - 1).max(0) / slide * slide, last)
+            }
+            WindowKind::Cumulate { step } => (floor(step) + step, floor(self.size) + self.size),
+        }
+    }
+
+    /// From the end of one window to the end of the next.
+    pub fn step(&self) -> Millis {
+        match self.kind {
+            WindowKind::Tumble => self.size,
+            WindowKind::Hop { slide: step } | WindowKind::Cumulate { step } => step,
+        }
+    }
+
+    /// The longest stretch of time that no window's edge cuts: the greatest common divisor of the size and the step.
+    pub fn slice_size(&self) -> Millis {
+        let (mut larger, mut smaller) = (self.size, self.step());
+        while smaller != 0 {
+            (larger, smaller) = (smaller, larger % smaller);
+        }
+        larger
+    }
+
+    /// The end of the slice that holds a local time.
+    pub fn slice_end(&self, time: i64) -> i64 {
+        let size = self.slice_size();
+        self.floor(time, size) + size
     }
 
     /// The last instant of the window that ends at `end`: the watermark that closes it.
@@ -62,7 +97,12 @@ impl Window {
         shape(self) == shape(other)
     }
 
-    fn start(&self, end: i64) -> i64 {
+    fn floor(&self, time: i64, unit: Millis) -> i64 {
+        time - (time - self.offset).rem_euclid(unit)
+    }
+
+    /// The start of the window that ends at `end`.
+    pub fn start(&self, end: i64) -> i64 {
         match self.kind {
             WindowKind::Cumulate { .. } => end - 1 - (end - 1 - self.offset).rem_euclid(self.size),
             _ => end - self.size,

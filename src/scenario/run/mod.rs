@@ -9,6 +9,7 @@ mod cluster_totals;
 mod digest;
 mod latency;
 mod limits;
+mod padding;
 mod player;
 mod totals;
 

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::latency::Histogram;
+use super::padding::Padding;
 use super::{ClusterTotals, Digest, Percentiles};
 use crate::workload::Generator;
-use joinlab_core::{Event, ProcTime, RowId, Side};
+use joinlab_core::{Event, ProcTime, RowId};
 use joinlab_engine::{Counters, Engine, Output};
-use joinlab_planner::plan::{Feed, NodeId, Plan};
+use joinlab_planner::plan::{Feed, Plan};
 
 /// `docs/cli.md` defines each figure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,21 +59,15 @@ pub struct Tally {
     pub latencies: [Histogram; 2],
     digest: Digest,
     pub cluster: ClusterTotals,
-    /// The tables on each side of a join that may be missing from a row. A row that lacks all of one side is padding.
-    optional_sides: Rc<[Vec<u16>]>,
+    padding: Rc<Padding>,
     /// Database tables. No join waits for their rows, so those do not count for latency.
     databases: Rc<[u16]>,
 }
 
 impl Tally {
     pub fn new(plan: &Plan) -> Self {
-        let mut sides = Vec::new();
-        for (node, join) in plan.joins().filter(|(_, join)| join.lookup().is_none()) {
-            let optional = Side::BOTH.into_iter().filter(|side| join.kind.preserves(side.other()));
-            sides.extend(optional.map(|side| tables_under(plan, plan.nodes[node].inputs[side as usize])));
-        }
         let databases = plan.tables.iter().zip(0..).filter(|(table, _)| table.feed == Feed::Database).map(|(_, id)| id);
-        Self { optional_sides: sides.into(), databases: databases.collect(), ..Self::default() }
+        Self { padding: Rc::new(Padding::new(plan)), databases: databases.collect(), ..Self::default() }
     }
 
     pub fn note_state(&mut self, engine: &Engine) {
@@ -105,7 +100,7 @@ impl Tally {
                 true => now,
                 false => row.origins().filter(awaited).filter_map(|id| generator.arrival(id)).max().unwrap_or(now),
             };
-            let is_padding = self.optional_sides.iter().any(|side| row.origins().all(|id| !side.contains(&id.table)));
+            let is_padding = self.padding.is_padded(row, output.sinks[place]);
             self.latencies[usize::from(is_padding)].add(*output.times.get(place).unwrap_or(&now) - complete);
         }
     }
@@ -142,12 +137,5 @@ impl Tally {
             digest: self.digest.to_string(),
             cluster,
         }
-    }
-}
-
-fn tables_under(plan: &Plan, node: NodeId) -> Vec<u16> {
-    match plan.nodes[node].scanned_table() {
-        Some(table) => vec![table as u16],
-        None => plan.nodes[node].inputs.iter().flat_map(|input| tables_under(plan, *input)).collect(),
     }
 }

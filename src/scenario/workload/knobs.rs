@@ -65,8 +65,10 @@ fn table_knobs(walk: &mut Walk, table: &str, spec: &mut TableSpec, feed: Option<
 
     walk.section(Partitions, streams);
     let count = Scale(Unit::Count, 1.0, 1024.0, true);
-    if walk.knob("partitions", &mut spec.partitions, count, msg!("knob-partitions", table = table)) {
-        spec.faults.iter_mut().for_each(|fault| fault.partition = fault.partition.min(spec.partitions - 1));
+    let mut partitions = spec.partition_count();
+    if walk.knob("partitions", &mut partitions, count, msg!("knob-partitions", table = table)) {
+        spec.partitions = Some(partitions);
+        spec.faults.iter_mut().for_each(|fault| fault.partition = fault.partition.min(partitions - 1));
     }
     fault_knobs(walk, table, &mut spec.faults, FaultKind::Lag, duration, streams);
     fault_knobs(walk, table, &mut spec.faults, FaultKind::Silence, Duration(0), streams);

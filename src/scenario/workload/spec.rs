@@ -90,7 +90,8 @@ with_defaults! {
         clock_skew: Duration = Duration(0),
         /// The share of rows whose join keys are NULL.
         null_keys: f64 = 0.0,
-        partitions: u32 = 1,
+        /// If no number is stated, the rows come in one partition, and no subtask of the source is left without one.
+        partitions: Option<u32> = None,
         faults: Vec<Fault> = Vec::new(),
         /// A dimension's changes a second.
         update_rate: f64 = 0.0,
@@ -113,6 +114,11 @@ with_defaults! {
 }
 
 impl TableSpec {
+    /// How many partitions the rows are spread over.
+    pub fn partition_count(&self) -> u32 {
+        self.partitions.unwrap_or(1)
+    }
+
     /// What all random choices for the table of this name come from.
     pub(crate) fn draw(&self, seed: u32, table: &str) -> Draw {
         Draw::new(seed).of("table").of(table).salted(self.salt)

@@ -46,7 +46,7 @@ impl Workload {
         if !spec.delay.rises() {
             return Err(msg!("workload-delay-falls", table = name));
         }
-        if let Some(fault) = spec.faults.iter().find(|fault| fault.partition >= spec.partitions) {
+        if let Some(fault) = spec.faults.iter().find(|fault| fault.partition >= spec.partition_count()) {
             return Err(msg!("workload-no-such-partition", table = name, partition = fault.partition));
         }
         let leaves = leaves(table, 0);

@@ -5,7 +5,7 @@ use super::why::join_label;
 use super::{Inquiry, Memo};
 use joinlab_analysis::{dated, describe_answer, describe_watermark};
 use joinlab_core::{Arg, Message, Moment, ProcTime, Side, msg};
-use joinlab_engine::{CacheEntry, StateEntry, Until};
+use joinlab_engine::{CacheEntry, Engine, InputId, StateEntry, Until};
 use joinlab_planner::plan::{Column, Lookup, NodeId, Plan, StateContents};
 use joinlab_protocol::inspector::{Answer, Cell, Choice, Line};
 
@@ -44,12 +44,28 @@ pub fn state(inquiry: Inquiry, memo: &mut Memo<(Moment, NodeId), Vec<StateEntry>
         line.cells.extend(numbers.into_iter().flatten().map(|number| Cell::Text(number.to_string())));
         line
     });
+    let watermark = watermarked.then(|| describe_watermark(engine, store.node));
     Answer {
         choices: stores.iter().enumerate().map(choice).collect(),
-        notes: watermarked.then(|| describe_watermark(engine, store.node)).into_iter().collect(),
+        notes: watermark.into_iter().chain(aggregate_notes(engine, store.node)).collect(),
         lists: vec![list],
         ..Answer::default()
     }
+}
+
+/// What an aggregate's list of groups does not show.
+fn aggregate_notes(engine: &Engine, id: NodeId) -> Vec<Message> {
+    let (node, mut notes) = (&engine.plan().nodes[id], Vec::new());
+    let Some(aggregate) = node.aggregate() else { return notes };
+    if let Some(over) = aggregate.window.filter(|_| node.is_sliced) {
+        notes.push(msg!("inspector-slices", length = Arg::duration(over.window.slice_size())));
+    }
+    let counters = engine.counters(id);
+    let (count, bytes) = (counters.state_rows[InputId::MAP_VIEWS], counters.state_bytes[InputId::MAP_VIEWS]);
+    if count > 0 {
+        notes.push(msg!("inspector-map-entries", count = count, bytes = Arg::Bytes(bytes as f64)));
+    }
+    notes
 }
 
 /// One side of one operator's state.

@@ -9,6 +9,7 @@ chart-removals = Left state or late (rows)
 chart-name = { $name }
 chart-numbered = { $name } { $number }
 chart-side = { $operator }: { $input }
+chart-map-entries = { $operator }: map entries
 chart-rows = Rows
 chart-matched = Matched
 chart-padded = Padded

@@ -118,6 +118,10 @@ diagnosis-alignment = Watermark alignment has paused { $table } on { $partitions
     }, until the slowest input catches up. { $effect }
 diagnosis-partition = Partition { $partition } of { $table }
 diagnosis-watermark = { $holder } holds the watermark of { $operator } { $gap } behind the rest of its input, so clean-up waits and it holds { $rows } rows.
+diagnosis-empty-subtasks = { $operator } never gets a watermark, because { $subtasks ->
+    [one] one subtask of { $table } has
+   *[other] { $subtasks } subtasks of { $table } have
+  } no partition. Set an idle timeout, or lower the parallelism.
 diagnosis-down = The job is down until { $until }: { $cause }. { $checkpoint ->
         [0] No checkpoint has completed, so it starts over
        *[other] It restores checkpoint { $checkpoint }

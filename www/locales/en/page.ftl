@@ -148,6 +148,7 @@ page-now = now
 page-band = partner must be here
 page-lane-idle = idle
 page-lane-held = partition { $partition } is slowest
+page-lane-empty = held by subtasks without a partition: { $subtasks }
 page-dense = Click a bar to zoom in to single rows.
 page-thinned = Thinned; lost rows less so.
 page-event-time = Event time

@@ -37,6 +37,7 @@ plan-bad-value = '{ $value }' is not a value that { $key } takes.
 plan-bad-zone = '{ $zone }' is not a time zone. Write it like 'Asia/Shanghai' or 'GMT+08:00'.
 plan-kafka-with-key = { $table } is a Kafka table of inserts, which cannot have a primary key. Remove the key, or use the upsert-kafka connector.
 plan-upsert-without-key = { $table } is an upsert table, which needs a PRIMARY KEY.
+plan-duplicates-without-key = { $table } needs a PRIMARY KEY, by which table.exec.source.cdc-events-duplicate removes repeated changes.
 plan-legacy-cache-pair = lookup.cache.max-rows and lookup.cache.ttl only work together. Set both or neither.
 plan-partial-cache-unbounded = A PARTIAL cache needs lookup.partial-cache.max-rows, expire-after-write or expire-after-access. The older lookup.cache keys do not count.
 plan-watermark-on-proctime = Processing time takes no watermark. Put the watermark on a column that holds the event's own time.

@@ -54,6 +54,10 @@ story-holder = The watermark is at { $watermark }, held there by { $table }.
 story-holder-partition = The watermark is at { $watermark }, held there by partition { $partition } of { $table }.
 story-holder-silent = There is no watermark yet, because { $table } has sent none.
 story-holder-silent-partition = There is no watermark yet, because partition { $partition } of { $table } has sent none.
+story-holder-empty = No watermark will come, because { $subtasks ->
+    [one] one subtask of { $table } has
+   *[other] { $subtasks } subtasks of { $table } have
+  } no partition and no idle timeout.
 story-holder-idle = Every input is idle, so the watermark stands still.
 
 ## Lookups

@@ -9,6 +9,7 @@ chart-removals = 移出状态或迟到（行）
 chart-name = { $name }
 chart-numbered = { $name } { $number }
 chart-side = { $operator }：{ $input }
+chart-map-entries = { $operator }：Map 条目
 chart-rows = 行数
 chart-matched = 匹配
 chart-padded = 补 NULL

@@ -112,6 +112,7 @@ diagnosis-no-answer = 查询在等待 { $table } 的响应。
 diagnosis-alignment = 水位线对齐暂停了 { $table } 的 { $partitions } 个分区，直到最慢的输入赶上来。{ $effect }
 diagnosis-partition = { $table } 的分区 { $partition }
 diagnosis-watermark = { $holder } 让 { $operator } 的水位线比其余输入落后 { $gap }，清理只能等待，状态里留着 { $rows } 行。
+diagnosis-empty-subtasks = { $operator } 永远收不到水位线，因为 { $table } 有 { $subtasks } 个子任务分不到分区。请设置空闲超时，或降低并行度。
 diagnosis-down = 作业停止运行，直到 { $until }：{ $cause }。{ $checkpoint ->
         [0] 还没有完成过 Checkpoint，它只能从头开始
        *[other] 它将恢复到 Checkpoint { $checkpoint }

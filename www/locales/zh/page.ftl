@@ -130,6 +130,7 @@ page-now = 现在
 page-band = 对端行须落在此范围内
 page-lane-idle = 空闲
 page-lane-held = 分区 { $partition } 最慢
+page-lane-empty = 被 { $subtasks } 个分不到分区的子任务拖住
 page-dense = 点击柱条可放大到单行。
 page-thinned = 已抽稀，漏关联的行保留得更多。
 page-event-time = 事件时间

@@ -31,6 +31,7 @@ plan-bad-value = '{ $value }' 不是 { $key } 的有效值。
 plan-bad-zone = '{ $zone }' 不是时区。请写成 'Asia/Shanghai' 或 'GMT+08:00' 这样的形式。
 plan-kafka-with-key = { $table } 是只有插入的 Kafka 表，不能有主键。请去掉主键，或改用 upsert-kafka 连接器。
 plan-upsert-without-key = { $table } 是 Upsert 表，必须有 PRIMARY KEY。
+plan-duplicates-without-key = { $table } 必须有 PRIMARY KEY，table.exec.source.cdc-events-duplicate 要按它去除重复的变更。
 plan-legacy-cache-pair = lookup.cache.max-rows 和 lookup.cache.ttl 必须配合使用。请同时设置，或都不设置。
 plan-partial-cache-unbounded = PARTIAL 缓存需要设置 lookup.partial-cache.max-rows、expire-after-write 或 expire-after-access。旧的 lookup.cache 系列参数不算。
 plan-watermark-on-proctime = 处理时间上不能声明水位线。请把水位线声明在记录事件自身时间的列上。

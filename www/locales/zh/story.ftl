@@ -46,6 +46,7 @@ story-holder = 水位线目前在 { $watermark }，被 { $table } 拖住。
 story-holder-partition = 水位线目前在 { $watermark }，被 { $table } 的分区 { $partition } 拖住。
 story-holder-silent = 目前还没有水位线，因为 { $table } 还没有发出过水位线。
 story-holder-silent-partition = 目前还没有水位线，因为 { $table } 的分区 { $partition } 还没有发出过水位线。
+story-holder-empty = 水位线不会到来，因为 { $table } 有 { $subtasks } 个子任务分不到分区，又没有设置空闲超时。
 story-holder-idle = 所有输入都处于空闲状态，水位线停止推进。
 
 story-looked-up = { $row } 在数据库中查到了 { $other } 的对应行。

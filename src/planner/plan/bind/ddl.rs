@@ -127,7 +127,7 @@ impl Binder<'_> {
             table.stored[stored].time = Some(TimeAttribute::Rowtime);
         }
         let expr = expr.replace(&|part| Some(select[part.as_column()?].clone()));
-        table.watermark = Some(Watermark { column, expr, delay, idle_timeout });
+        table.watermark = Some(Watermark { column, expr, delay, idle_timeout, empty_subtasks: 0 });
         Ok(())
     }
 
@@ -135,6 +135,7 @@ impl Binder<'_> {
     pub(super) fn scan(&self, id: TableId, span: Span) -> Checked<LogicalRel> {
         let table = &self.tables[id];
         connector::check_key(table, span)?;
+        connector::check_key_for_duplicates(table, self.config, span)?;
         let rel = LogicalRel::new(LogicalOp::Scan(id), Vec::new(), table.stored.clone(), span);
         Ok(rel.project(table.declared.iter().map(|(column, expr)| (expr.clone(), column.clone())).collect()))
     }

@@ -50,6 +50,20 @@ pub enum AggregateFunction {
 }
 
 impl Aggregate {
+    /// The arguments of each map that Flink keeps beside a group's accumulators. `DISTINCT` calls with the same
+    /// arguments share one.
+    pub fn map_views(&self) -> Vec<&[usize]> {
+        let mut views = Vec::new();
+        for call in self.calls.iter().filter(|call| call.distinct) {
+            if !views.contains(&call.args.as_slice()) {
+                views.push(call.args.as_slice());
+            }
+        }
+        let extremes = self.calls.iter().filter(|call| call.retracts && call.is_extreme());
+        views.extend(extremes.map(|call| call.args.as_slice()));
+        views
+    }
+
     /// The input's monotonicity, unless an update can move a row to another group.
     fn within_groups(&self, input: &PhysicalRel) -> Option<Vec<Monotonicity>> {
         input.monotonicity().filter(|columns| Monotonicity::all_constant(columns, &self.key))
@@ -57,6 +71,20 @@ impl Aggregate {
 }
 
 impl AggregateCall {
+    /// Whether merging two of its accumulators gives what taking their rows one by one would. A floating-point sum
+    /// depends on the order of its terms.
+    pub fn can_merge(&self) -> bool {
+        match self.function {
+            AggregateFunction::Count | AggregateFunction::Min | AggregateFunction::Max => true,
+            AggregateFunction::Sum | AggregateFunction::Avg => !matches!(self.ty, DataType::Float | DataType::Double),
+            AggregateFunction::FirstValue | AggregateFunction::LastValue => false,
+        }
+    }
+
+    fn is_extreme(&self) -> bool {
+        matches!(self.function, AggregateFunction::Min | AggregateFunction::Max)
+    }
+
     fn monotonicity(&self, input: &[Monotonicity]) -> Monotonicity {
         use Monotonicity::{Constant, Decreasing, Increasing, NotMonotonic};
         let has_updates = input.iter().any(|column| *column != Constant);
@@ -76,8 +104,7 @@ impl AggregateCall {
 
     /// Flink drops the retraction from a `MAX` whose input it believes never to fall, and likewise from a `MIN`.
     fn can_ignore_retractions(&self, input: &[Monotonicity]) -> bool {
-        matches!(self.function, AggregateFunction::Min | AggregateFunction::Max)
-            && self.monotonicity(input) != Monotonicity::NotMonotonic
+        self.is_extreme() && self.monotonicity(input) != Monotonicity::NotMonotonic
     }
 }
 

@@ -95,7 +95,7 @@ impl Generator {
             read.into_iter().zip(0..).map(|(table, position)| Stream::new(workload, plan, &shared, table, position));
         let streams: Vec<_> = streams.collect::<Result<_, _>>()?;
         let mut partitions = vec![1; plan.tables.len()];
-        streams.iter().for_each(|stream| partitions[stream.table] = stream.spec.partitions);
+        streams.iter().for_each(|stream| partitions[stream.table] = stream.spec.partition_count());
         let traffic = Traffic::new(workload, shared.draw);
         let mut fixed = Fixed { traffic, streams, partitions, end: START.0 + workload.duration.0, listed: None };
         fixed.listed = workload.events.as_ref().map(|events| fixed.list(events, plan)).transpose()?;
@@ -273,7 +273,7 @@ impl Fixed {
 
     fn listed_event(&self, entry: &Listed, stream: &Stream, plan: &Plan) -> Result<Event, Message> {
         let Listed { entity, ordinal, version, partition, ref table, .. } = *entry;
-        if u32::from(partition) >= stream.spec.partitions {
+        if u32::from(partition) >= stream.spec.partition_count() {
             return Err(msg!("workload-no-such-partition", table = table, partition = u32::from(partition)));
         }
         if entry.at.0 < 0 {

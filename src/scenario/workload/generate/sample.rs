@@ -82,7 +82,7 @@ impl Workload {
     pub(super) fn trail(&self, table: &str, spec: &TableSpec) -> Option<Millis> {
         let share: f64 = self.ancestry(table).filter_map(|name| Some(self.tables.get(name)?.share)).product();
         let rate = if spec.population.is_some() { spec.update_rate } else { self.rate * f64::from(spec.rows) };
-        let gap = 1000.0 * f64::from(spec.partitions) / (rate * share);
+        let gap = 1000.0 * f64::from(spec.partition_count()) / (rate * share);
         // Among many rows in transit, some are quick.
         let disorder = spec.disorder.0 as f64;
         let transit = libm::sqrt(std::f64::consts::FRAC_PI_2 * disorder * gap).min(disorder / 2.0 + gap);
@@ -100,7 +100,7 @@ impl Generator {
             let row = Pending { arrival: now.0, stream: 0, entity, ordinal: 0, time: now.0, version: 0, partition: 0 };
             let event = stream.event(&row, RowKind::Insert, stream.values(&row, RowKind::Insert, &self.fixed.traffic));
             let leads =
-                (0..stream.spec.partitions).map(|partition| Some(lead(stream, partition, now - START)? - trail));
+                (0..stream.spec.partition_count()).map(|partition| Some(lead(stream, partition, now - START)? - trail));
             Some(WatermarkRow { event, leads: leads.collect() })
         })
     }
@@ -123,5 +123,5 @@ fn lead(Stream { spec, .. }: &Stream, partition: u32, arrival: Millis) -> Option
             _ => {}
         }
     }
-    Some(written - arrival + spec.clock_skew.0 * i64::from(partition + 1) / i64::from(spec.partitions))
+    Some(written - arrival + spec.clock_skew.0 * i64::from(partition + 1) / i64::from(spec.partition_count()))
 }

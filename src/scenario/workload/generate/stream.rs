@@ -253,9 +253,12 @@ impl Stream {
         }
         let Identity { entity, step, version, time } = row;
         let ordinal = round.wrapping_mul(ROUND).wrapping_add(change as u32 * STEPS + step);
-        let home =
-            if self.spec.partitions > 1 { self.draws.partition.below(self.spec.partitions, entity, 0) } else { 0 };
-        let time = time + self.spec.clock_skew.0 * i64::from(home + 1) / i64::from(self.spec.partitions);
+        let home = if self.spec.partition_count() > 1 {
+            self.draws.partition.below(self.spec.partition_count(), entity, 0)
+        } else {
+            0
+        };
+        let time = time + self.spec.clock_skew.0 * i64::from(home + 1) / i64::from(self.spec.partition_count());
         if let Some((partition, arrival)) = self.through_faults(home, sent + self.transit(entity, step)) {
             out(Pending {
                 arrival,
@@ -279,7 +282,7 @@ impl Stream {
     }
 
     fn through_faults(&self, mut partition: u32, mut arrival: i64) -> Option<(u32, i64)> {
-        let (count, written) = (self.spec.partitions, arrival - START.0);
+        let (count, written) = (self.spec.partition_count(), arrival - START.0);
         let faults = |kind, partition| {
             let faults = self.spec.faults.iter();
             faults.filter(move |fault| fault.kind == kind && fault.strikes(partition) && written >= fault.from.0)

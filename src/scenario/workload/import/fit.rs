@@ -93,7 +93,7 @@ impl TableSpec {
             [self.update_share, self.delete_share] =
                 [updates, deletes].map(|changes| significant(changes / inserts).min(1.0));
         }
-        self.partitions = entries.iter().map(|entry| u32::from(entry.partition) + 1).max().unwrap_or(1);
+        self.partitions = entries.iter().map(|entry| u32::from(entry.partition) + 1).max().filter(|count| *count > 1);
         (self.faults, self.duplicates, self.clock_skew) = (Vec::new(), 0.0, Duration(0));
         let inserts = entries.iter().filter(|entry| entry.row.kind == RowKind::Insert);
         let mut lags: Vec<_> = inserts.filter_map(|entry| Some(entry.arrival?.saturating_sub(entry.time?))).collect();
@@ -133,7 +133,7 @@ impl TableSpec {
         self.delay = delay(&delays, self.clock_skew.0);
         if self.clock_skew.0 != 0 {
             // The generator would spread the skew over the partitions.
-            self.partitions = 1;
+            self.partitions = None;
         }
     }
 }

@@ -40,8 +40,9 @@ impl Workload {
             return;
         }
         for event in self.events.iter().flatten() {
-            if let Some(spec) = self.tables.get_mut(&event.table) {
-                spec.partitions = spec.partitions.max(u32::from(event.partition) + 1);
+            let needed = u32::from(event.partition) + 1;
+            if let Some(spec) = self.tables.get_mut(&event.table).filter(|spec| spec.partition_count() < needed) {
+                spec.partitions = Some(needed);
             }
         }
         // A table's rows go with those of the table that it follows, and a dimension's with those that refer to it.

@@ -1,0 +1,78 @@
+//! A source with more subtasks than partitions.
+
+use joinlab_analysis::describe_watermark;
+use joinlab_analysis::diagnosis::Diagnosis;
+use joinlab_engine::cluster::Cluster;
+use joinlab_protocol::text::english;
+use joinlab_scenario::run::Ending;
+use joinlab_scenario::{Scenario, presets};
+
+use crate::workloads::Job;
+
+/// A window join at a parallelism of 8, over two topics of four partitions.
+fn too_wide() -> Job {
+    Job::figure("more-subtasks-than-partitions").with(&[("duration", 600_000.0)])
+}
+
+fn with_partitions(count: Option<u32>) -> Job {
+    let mut scenario = too_wide().scenario;
+    for spec in scenario.workload.tables.values_mut() {
+        spec.partitions = count;
+    }
+    Job::new(scenario)
+}
+
+#[test]
+fn no_window_fires_on_either_scheduler_and_the_run_says_why() {
+    for cluster in [None, Some(Cluster::default())] {
+        let job = Job::new(Scenario { cluster, ..too_wide().scenario });
+        let mut run = job.run();
+        assert!(run.advance(u64::MAX, &mut |_| {}));
+        let totals = run.totals();
+        assert_eq!(run.ending(), Some(&Ending::Drained));
+        assert_eq!((totals.rows_out, run.engine().state_rows()), (0, totals.events_in));
+
+        let (join, _) = job.plan.joins().next().unwrap();
+        let holder = english(&describe_watermark(run.engine(), join));
+        assert!(holder.contains("4 subtasks of orders have no partition"), "{holder}");
+        let diagnosis = english(&Diagnosis::of_run(job.run(), &job.scenario.workload).unwrap().sentence());
+        assert!(diagnosis.starts_with("WindowJoin never gets a watermark"), "{diagnosis}");
+    }
+}
+
+#[test]
+fn fewer_subtasks_an_idle_timeout_or_another_connector_let_the_windows_fire() {
+    let job = too_wide();
+    let rows = job.rewritten("= '8'", "= '4'").totals().rows_out;
+    assert!(rows > 400, "{rows}");
+    let idle = job.rewritten("= '8';", "= '8'; SET 'table.exec.source.idle-timeout' = '5 min';");
+    assert_eq!(idle.totals().rows_out, rows);
+    assert_eq!(job.rewritten("'kafka'", "'datagen'").totals().rows_out, rows);
+}
+
+#[test]
+fn only_a_stated_number_stalls_and_files_links_and_the_knob_state_it() {
+    let (unstated, one) = (with_partitions(None), with_partitions(Some(1)));
+    assert_eq!(unstated.log(), one.log());
+    assert!(unstated.totals().rows_out > 400);
+    assert_eq!(one.totals().rows_out, 0);
+
+    let turned = Job::new(unstated.with(&[("tables.payments.partitions", 1.0)]).scenario);
+    let file = Scenario::from_toml(&turned.scenario.to_toml()).unwrap();
+    let link = Scenario::from_link(&turned.scenario.to_link().unwrap()).unwrap();
+    for job in [turned, Job::new(file), Job::new(link)] {
+        let empty: Vec<_> = job.plan.tables.iter().map(|table| table.empty_subtasks()).collect();
+        assert_eq!(empty, [0, 7]);
+    }
+}
+
+#[test]
+fn no_preset_has_a_subtask_without_a_partition() {
+    for preset in presets() {
+        assert!(
+            Job::preset(preset.name).plan.tables.iter().all(|table| table.empty_subtasks() == 0),
+            "{}",
+            preset.name
+        );
+    }
+}
