@@ -219,10 +219,9 @@ fn a_sample_gives_the_slices_and_map_entries_of_the_full_run() {
             assert!(projection.one_in >= 10);
             let state = projection.state_rows.peak.value / full.peak_state_rows as f64;
             let output = projection.output_rate * 600.0 / full.rows_out as f64;
-            println!("{state:.3} {output:.3} {users} {query}");
-            assert_near(state, 1.0, 0.15);
+            assert_near(state, 1.0, 0.05);
             if job.plan.nodes.iter().any(|node| node.is_sliced) {
-                assert_near(output, 1.0, 0.15);
+                assert_near(output, 1.0, 0.05);
             }
         }
     }

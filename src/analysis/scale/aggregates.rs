@@ -55,7 +55,7 @@ pub fn sliced(window: &Window, keys: SharedKeys, plan: &Plan, seen: &Seen, row_w
     let (keys, slices) = ([Some(keys)], slices(window, plan, seen.is_peak));
     let rate = order_rate(&keys, &slices, seen.state_rows[InputId::FIRST.index()], seen);
     let fired = match window.kind {
-        WindowKind::Cumulate { .. } => filling(1.0, window.size),
+        WindowKind::Cumulate { step } => (1..=window.size / step).map(|steps| full(1.0, steps * step)).collect(),
         WindowKind::Tumble | WindowKind::Hop { .. } => vec![full(1.0, window.size)],
     };
     [slices, fired].map(|stretches| weight(&keys, &stretches, rate, row_weight))
