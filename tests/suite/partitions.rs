@@ -7,6 +7,7 @@ use joinlab_protocol::text::english;
 use joinlab_scenario::run::Ending;
 use joinlab_scenario::{Scenario, presets};
 
+use crate::common::{command, fixtures};
 use crate::workloads::Job;
 
 /// A window join at a parallelism of 8, over two topics of four partitions.
@@ -38,6 +39,14 @@ fn no_window_fires_on_either_scheduler_and_the_run_says_why() {
         let diagnosis = english(&Diagnosis::of_run(job.run(), &job.scenario.workload).unwrap().sentence());
         assert!(diagnosis.starts_with("WindowJoin never gets a watermark"), "{diagnosis}");
     }
+}
+
+#[test]
+fn after_the_flush_a_row_still_waits_and_its_story_names_the_subtasks() {
+    let path = fixtures("figures/more-subtasks-than-partitions.toml");
+    let output = command().arg("why").arg(path).args(["--key", "5"]).output().unwrap();
+    let story = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(story.matches("4 subtasks of orders have no partition").count(), 2, "{story}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::visit::Miss;
 use super::{RowIndex, Tick, VisitIndex};
 use crate::rate::Rating;
 use crate::shape::{scanned_tables, subject, subject_tables, upstream};
-use joinlab_engine::{Removal, Report, ReportKind, Reports};
+use joinlab_engine::{Removal, Report, ReportKind, Reports, Until};
 use joinlab_planner::plan::{Feed, Join, NodeId, Plan};
 use joinlab_views::{Fate, Outcome};
 
@@ -27,6 +27,8 @@ pub struct Fates {
     visits: Vec<Visits>,
     /// How many of the log's visits are filed there.
     filed: usize,
+    /// Whether subtasks without a partition hold the join's watermark, so that not even the flush moves it.
+    is_stalled: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +77,8 @@ impl Fates {
             roles[table] = Some(Role::Subject);
         }
         let log = JoinLog::new(plan, node, join);
-        Self { log, history: History::default(), upstream, roles, visits: Vec::new(), filed: 0 }
+        let is_stalled = scanned_tables(plan, node).into_iter().any(|table| plan.tables[table].empty_subtasks() > 0);
+        Self { log, history: History::default(), upstream, roles, visits: Vec::new(), filed: 0, is_stalled }
     }
 
     pub fn reserve(&mut self, rows: usize) {
@@ -163,10 +166,11 @@ impl Fates {
     fn verdict(&self, index: VisitIndex, ended: bool) -> Verdict {
         let visit = &self.log[index];
         let superseded = self.log.is_version(visit.side) && matches!(visit.left, Some((_, Removal::Evicted)));
+        let waits_for_good = self.is_stalled && matches!(visit.until, Some(Until::Watermark(_)));
         let fate = match self.log.join.lookup() {
             Some(lookup) => visit.fate_of_lookup(lookup.cache.is_some()),
             None if superseded && visit.partners == 0 => Fate::Replaced,
-            None => visit.fate_in_state(ended),
+            None => visit.fate_in_state(ended && !waits_for_good),
         };
         let explains = |miss: &Miss| miss.fate == fate || (visit.dropped && miss.fate != Fate::FailedCondition);
         let partner = visit.miss.filter(explains).map(|miss| miss.partner);
