@@ -9,11 +9,10 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::{Error, Result};
 use crate::terminal::{self, english};
-use joinlab_core::text::parse_duration;
-use joinlab_core::{Duration, Message, msg};
+use joinlab_core::{Message, msg};
 use joinlab_planner::plan::Plan;
 use joinlab_scenario::workload::Workload;
-use joinlab_scenario::workload::import::{File, Quotes, Settings, percentiles, read_table};
+use joinlab_scenario::workload::import::{File, Quotes, Settings, duration, percentiles, read_table};
 use joinlab_views::{MAX_FILE_BYTES, Problem};
 
 #[derive(clap::Args)]
@@ -54,8 +53,7 @@ impl Args {
         }
         for changes in &self.changes {
             let (table, written) = pair(changes, "TABLE=DURATION")?;
-            let mean = parse_duration(written.trim()).ok_or_else(|| msg!("import-bad-duration", value = written))?;
-            workload.set_change_after(&table_name(plan, table)?, Duration(mean))?;
+            workload.set_change_after(&table_name(plan, table)?, duration(written)?)?;
         }
         let findings = workload.findings(plan);
         findings.iter().for_each(|finding| terminal::note(&english(&finding.message)));

@@ -2,7 +2,7 @@
 
 use crate::terminal::english;
 use joinlab_core::text::parse_duration;
-use joinlab_core::{Arg, Message, msg};
+use joinlab_core::{Arg, LONGEST, Message, Millis, msg};
 use joinlab_views::tuning::{Goal, Metric};
 
 /// The name of a figure in JSON and in a requirement.
@@ -24,10 +24,27 @@ pub fn requirement(text: &str) -> Result<Goal, String> {
     goal(metric, limit.trim()).map_err(|cause| english(&cause))
 }
 
-/// A match rate in per cent. 0.997 is refused rather than taken for under one per cent.
+/// A match rate in per cent, for the job or, as in `join2=99.9`, for one join.
 pub fn target(text: &str) -> Result<Goal, String> {
-    let goal = percent(Metric::MatchRate, text)?;
+    let Some((join, rate)) = text.split_once('=') else { return floor(Metric::MatchRate, text) };
+    let number = join.trim().strip_prefix("join").and_then(|number| number.parse().ok());
+    let number = number.ok_or_else(|| english(&msg!("tune-cli-not-join")))?;
+    Ok(Goal { join: Some(number), ..floor(Metric::MatchRate, rate)? })
+}
+
+pub fn correct(text: &str) -> Result<Goal, String> {
+    floor(Metric::Correct, text)
+}
+
+/// 0.997 is refused rather than taken for under one per cent.
+fn floor(metric: Metric, text: &str) -> Result<Goal, String> {
+    let goal = percent(metric, text)?;
     if goal.limit <= 0.01 { Err(english(&msg!("tune-cli-target-in-percent"))) } else { Ok(goal) }
+}
+
+pub fn duration(text: &str) -> Result<Millis, String> {
+    let millis = parse_duration(text.trim()).filter(|millis| *millis <= LONGEST);
+    millis.ok_or_else(|| english(&msg!("tune-cli-not-duration")))
 }
 
 pub fn stale(text: &str) -> Result<Goal, String> {
@@ -60,5 +77,5 @@ fn goal(metric: Metric, text: &str) -> Result<Goal, Message> {
             share.filter(|share| *share <= 1.0).ok_or_else(|| msg!("tune-cli-not-share"))
         }
     };
-    Ok(Goal { metric, limit: limit? })
+    Ok(Goal::new(metric, limit?))
 }

@@ -11,6 +11,10 @@ use joinlab_views::{Estimate, HotKey, Level, LookupLoad, OperatorLoad, Projectio
 #[derive(Serialize)]
 pub struct Projected<'a> {
     one_in: u32,
+    period: i64,
+    steady_state: bool,
+    warning: Option<String>,
+    guessed: &'a [String],
     state_rows: Level,
     state_bytes: Level,
     output_rate: f64,
@@ -43,13 +47,29 @@ impl<'a> From<&'a Projection> for Projected<'a> {
         };
         let operators = projection.operators.iter().map(operator).collect();
         let method = projection.method.iter().map(english).collect();
-        Self { one_in, state_rows, state_bytes, output_rate, query_rate, operators, lookups, method }
+        Self {
+            one_in,
+            period: projection.period,
+            steady_state: projection.unsteady.is_none(),
+            warning: projection.unsteady.as_ref().map(english),
+            guessed: &projection.guessed,
+            state_rows,
+            state_bytes,
+            output_rate,
+            query_rate,
+            operators,
+            lookups,
+            method,
+        }
     }
 }
 
 pub fn text(projection: &Projection) -> String {
     let mut lines = vec![english(&msg!("scale-cli-title"))];
     let mut add = |depth: usize, line: &Message| lines.push(format!("{}{}", "  ".repeat(depth), english(line)));
+    if let Some(warning) = &projection.unsteady {
+        add(1, warning);
+    }
     for operator in &projection.operators {
         add(1, &state(operator.label.clone(), operator.rows, operator.bytes));
         skew(operator).iter().for_each(|sentence| add(2, sentence));

@@ -9,13 +9,13 @@ use serde_json::{Map, Value, json};
 use super::{Result, goal, input::Input};
 use crate::terminal::{self, english};
 use joinlab_analysis::tune::{EVENTS, Size, Study, Tuner, delays_behind};
-use joinlab_core::{Message, TableId, msg};
+use joinlab_core::{Message, Millis, TableId, msg};
 use joinlab_planner::plan::Plan;
 use joinlab_protocol::text::{Catalog, ENGLISH};
 use joinlab_protocol::tune::Document;
 use joinlab_scenario::Scenario;
 use joinlab_scenario::secrets::local::mask_sql;
-use joinlab_views::tuning::{Figures, Findings, Goal, Metric, Recommendation, Sweep, Verdict};
+use joinlab_views::tuning::{Figures, Findings, Goal, Metric, OUTAGE, Recommendation, Requirements, Sweep, Verdict};
 
 /// Steps between two looks at the progress bar.
 const SLICE: u64 = 10_000;
@@ -25,9 +25,12 @@ const SLICE: u64 = 10_000;
 pub struct Args {
     #[command(flatten)]
     input: Input,
-    /// The least match rate, such as 99.7
-    #[arg(long, value_name = "PERCENT", group = "work", value_parser = goal::target)]
-    target: Option<Goal>,
+    /// The least match rate, such as 99.7, or one join's, such as join2=99.9. It may be repeated
+    #[arg(long, value_name = "[JOIN=]PERCENT", group = "work", value_parser = goal::target)]
+    target: Vec<Goal>,
+    /// The least share of the result's rows that is right, such as 99.9
+    #[arg(long, value_name = "PERCENT", group = "work", value_parser = goal::correct)]
+    correct: Option<Goal>,
     /// The most state at its peak, such as 20GB
     #[arg(long, value_name = "SIZE", group = "work", value_parser = goal::state)]
     max_state: Option<Goal>,
@@ -40,6 +43,12 @@ pub struct Args {
     /// Run each of a range of values of this setting, such as join1.upper. Give it twice for a grid
     #[arg(long, value_name = "SETTING", group = "work")]
     sweep: Vec<String>,
+    /// Leave this setting as it is, such as join1.lower. It may be repeated
+    #[arg(long, value_name = "SETTING")]
+    pin: Vec<String>,
+    /// For how long a source may stall, or the job be down, without a TTL running out [default: 2h]
+    #[arg(long, value_name = "DURATION", value_parser = goal::duration)]
+    outage: Option<Millis>,
     /// About how many events each run has: a shorter workload runs for longer, and a larger one is sampled
     #[arg(long, value_name = "COUNT", default_value_t = EVENTS, value_parser = clap::value_parser!(u64).range(100..=5_000_000))]
     events: u64,
@@ -51,9 +60,19 @@ pub struct Args {
 pub fn run(args: &Args) -> Result {
     let (scenario, plan) = args.input.load()?;
     let mut tuner = Tuner::new(Study::new(&scenario, &plan, Size::Events(args.events))?);
-    let goals: Vec<_> = [args.target, args.max_state, args.max_queries, args.max_stale].into_iter().flatten().collect();
-    if !goals.is_empty() {
-        tuner.recommend(&goals);
+    let others = [args.correct, args.max_state, args.max_queries, args.max_stale].into_iter().flatten();
+    let goals: Vec<_> = args.target.iter().copied().chain(others).collect();
+    if let Some((_, goal)) =
+        goals.iter().enumerate().find(|(at, it)| goals[..*at].iter().any(|other| other.label() == it.label()))
+    {
+        return Err(msg!("tune-cli-goal-twice", figure = goal.label()).into());
+    }
+    let requirements = Requirements { goals, pinned: args.pin.clone(), outage: args.outage.unwrap_or(OUTAGE) };
+    if tuner.findings().needs_delays(Some(&requirements), &args.sweep) {
+        refuse_guesses(tuner.findings().unknown_delays.iter().map(|it| it.table.as_str()).collect())?;
+    }
+    if !requirements.goals.is_empty() {
+        tuner.recommend(requirements);
     }
     tuner.sweep(&args.sweep);
     let findings = finish(&mut tuner)?;
@@ -65,9 +84,10 @@ pub fn run(args: &Args) -> Result {
         doubt.inspect(|it| terminal::note(&english(&it.headline)));
     } else {
         let catalog = Catalog::new(ENGLISH);
-        let document = Document::new(scenario.without_secrets().title().into(), findings, sql, Vec::new(), |it| {
-            catalog.arg(&terminal::printable(&it))
-        });
+        let document =
+            Document::new(scenario.without_secrets().title_with_data().into(), findings, sql, Vec::new(), |it| {
+                catalog.arg(&terminal::printable(&it))
+            });
         write!(out, "{}", document.text())?;
     }
     Ok(())
@@ -78,20 +98,32 @@ pub fn check_delays(scenario: &mut Scenario, plan: &Plan, goals: &[Goal]) -> Res
     if goals.is_empty() {
         return Ok(());
     }
+    let name = |table: TableId| plan.tables[table].name.as_str();
     for goal in goals {
-        refuse_guesses(&delays_behind(goal.metric, &scenario.workload, plan), plan)?;
+        refuse_guesses(delays_behind(goal.metric, &scenario.workload, plan).into_iter().map(name).collect())?;
     }
-    scenario.workload.drop_guessed_lateness();
+    scenario.workload.untie_guesses();
+    let guessed = scenario.workload.guessed(plan);
+    for goal in goals.iter().filter(|goal| scenario.volume.is_none() || goal.metric == Metric::Correct) {
+        let is_behind = |field: &&String| goal.metric.rests_on(field) && !field.ends_with(".delay");
+        let fields: Vec<_> = guessed.iter().filter(is_behind).map(String::as_str).collect();
+        if !fields.is_empty() {
+            terminal::note(&english(&msg!(
+                "tune-cli-guessed",
+                name = goal::name(goal.metric),
+                fields = fields.join(", ")
+            )));
+        }
+    }
     Ok(())
 }
 
-fn refuse_guesses(tables: &[TableId], plan: &Plan) -> Result {
+fn refuse_guesses(tables: Vec<&str>) -> Result {
     if tables.is_empty() {
         return Ok(());
     }
-    let names: Vec<_> = tables.iter().map(|table| plan.tables[*table].name.as_str()).collect();
-    let flags: Vec<_> = names.iter().map(|name| format!("--delay '{name}=p50=40s,p99.7=30min'")).collect();
-    Err(msg!("tune-cli-guessed-delay", tables = names.join(", "), flags = flags.join(" ")).into())
+    let flags: Vec<_> = tables.iter().map(|table| format!("--delay '{table}=p50=40s,p99.7=30min'")).collect();
+    Err(msg!("tune-cli-guessed-delay", tables = tables.join(", "), flags = flags.join(" ")).into())
 }
 
 /// Says of each goal whether it holds, and fails if any does not. `measured` has the match rate and `correct` of the
@@ -100,8 +132,9 @@ pub fn require(scenario: &Scenario, plan: &Rc<Plan>, goals: &[Goal], measured: &
     let of_run = [Metric::MatchRate, Metric::Correct];
     let mut figures = Figures::default();
     if goals.iter().any(|goal| !of_run.contains(&goal.metric)) {
-        let mut tuner = Tuner::new(Study::new(scenario, plan, Size::AsWritten)?);
-        figures = finish(&mut tuner)?.now.clone().unwrap_or_default();
+        let mut trial = Study::new(scenario, plan, Size::AsWritten)?.trial_as_written()?;
+        while !trial.advance(SLICE) {}
+        figures = trial.finish()?;
     }
     for metric in of_run {
         figures[metric] = measured[metric];
@@ -140,6 +173,7 @@ fn to_json(findings: &Findings, sql: &str) -> Value {
     let recommendation = findings.recommendation.as_ref();
     let mut fields = recommendation.map(|it| &it.after).or(findings.now.as_ref()).map(figures).unwrap_or_default();
     fields.extend([("sql".into(), sql.into()), ("assumptions".into(), sentences(&findings.assumptions))]);
+    fields.insert("guessed".into(), json!(findings.guessed));
     fields.extend(recommendation.into_iter().flat_map(recommended).map(|(name, value)| (name.into(), value)));
     fields.extend(findings.sweep.as_ref().map(|sweep| ("sweep".into(), swept(sweep))));
     fields.into()
@@ -178,7 +212,8 @@ fn swept(sweep: &Sweep) -> Value {
 
 fn figures(figures: &Figures) -> Map<String, Value> {
     let values = figures.iter().map(|(metric, value)| (goal::name(metric), value.into()));
-    values.chain([("rated_rows".into(), figures.rated.into())]).collect()
+    let joins = figures.joins.iter().map(|join| json!({ "match_rate": join.share, "rated_rows": join.rated }));
+    values.chain([("rated_rows".into(), figures.rated.into()), ("joins".into(), joins.collect())]).collect()
 }
 
 fn sentences(messages: &[Message]) -> Value {

@@ -322,11 +322,6 @@ impl App {
                 state.answer = Some(answer.into());
             }
             Reply::Charts(charts) => state.charts = Shared::new(charts),
-            Reply::Projecting(share) => state.projecting = Some(share),
-            Reply::Projected(answer) => {
-                state.projection = Some(answer);
-                state.projecting = None;
-            }
             Reply::Lineup(lineup) => state.compared.line_up(*lineup),
             Reply::Comparing(share) => state.compared.progress = Some(share),
             Reply::Compared(results) => state.compared.finish(*results),

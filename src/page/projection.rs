@@ -2,26 +2,30 @@
 
 use yew::prelude::*;
 
+use super::parts::{Icon, icon};
 use super::sidebar::SliderRows;
 use super::state::State;
 use super::text::{figure, say, t};
 use joinlab_core::Arg;
 use joinlab_protocol::projection::{bytes, interval, rows, skew};
+use joinlab_protocol::tune::Tuning;
 use joinlab_protocol::{Job, quantity};
+use joinlab_views::tuning::Metric;
 use joinlab_views::{Estimate, LookupLoad, OperatorLoad, Projection, Unit, rough};
 
-pub fn view(state: &State, job: &Job) -> Html {
-    let body = match state.projection.as_deref() {
-        Some(Ok(projection)) => tables(projection),
-        Some(Err(cause)) => html! { <p class="caution" role="alert">{say(cause)}</p> },
-        None => html! { <p class="empty">{t!("page-computing")}</p> },
+pub fn view(state: &State, job: &Job, tuning: &Tuning) -> Html {
+    let findings = &tuning.findings;
+    let is_busy = findings.problem.is_none() && (findings.projection.is_none() || tuning.outdated);
+    let body = match &findings.projection {
+        Some(projection) => tables(projection),
+        None if is_busy => html! { <p class="empty">{t!("tune-no-figures")}</p> },
+        None => Html::default(),
     };
     html! {
-        <section class="panel projection" aria-label={t!("scale-title")} aria-busy={state.projecting.is_some().to_string()}>
+        <section class="panel projection" aria-label={t!("scale-title")} aria-busy={(is_busy || state.busy).to_string()}>
             <div class="panel-head">
                 <h2>{t!("scale-title")}</h2>
                 <span class="muted hint">{t!("scale-hint")}</span>
-                if let Some(share) = state.projecting { <progress aria-label={t!("scale-title")} value={share.to_string()} /> }
             </div>
             <fieldset class="volume" disabled={job.problem.is_some()}><SliderRows sliders={job.volume.clone()} sliding={state.sliding.clone()} /></fieldset>
             <div class="projected">{body}</div>
@@ -45,7 +49,8 @@ fn estimate(estimate: Estimate, unit: fn(f64) -> Arg) -> Html {
 fn tables(projection: &Projection) -> Html {
     let Projection { state_rows, state_bytes, operators, lookups, .. } = projection;
     let headline = |id: &'static str, label: String, value: Html| {
-        html! { <div><dt>{label}</dt><dd class="value" data-metric={id}>{value}</dd></div> }
+        let metric = if id == "projected-queries" { Metric::QueriesPerSecond } else { Metric::PeakStateBytes };
+        html! { <div><dt>{label}{super::tune::guess_mark(&projection.guessed, metric)}</dt><dd class="value" data-metric={id}>{value}</dd></div> }
     };
     let of_operators = [
         t!("scale-operator-column"),
@@ -65,6 +70,9 @@ fn tables(projection: &Projection) -> Html {
     ];
     html! {
         <>
+            if let Some(warning) = &projection.unsteady {
+                <p class="caution" data-metric="unsteady">{icon(Icon::Warning)}{say(warning)}</p>
+            }
             <dl class="figures">
                 if !operators.is_empty() {
                     {headline("projected-bytes", t!("scale-peak-bytes"), estimate(state_bytes.peak, bytes))}

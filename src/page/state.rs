@@ -15,7 +15,6 @@ use joinlab_protocol::tune::Tuning;
 use joinlab_protocol::{
     Change, Chart, Frame, Job, Link, Numbered, Patch, Place, Reply, Request, Seek, Slider, ViewState, tune,
 };
-use joinlab_views::Projection;
 use joinlab_views::proof::Proof;
 
 #[derive(Default)]
@@ -27,9 +26,6 @@ pub struct State {
     pub proofs: Vec<Shared<(Patch, Proof)>>,
     pub charts: Shared<Vec<Chart>>,
     pub compared: Compared,
-    pub projection: Option<Box<Result<Projection, Message>>>,
-    /// The share of a newer projection that has been computed.
-    pub projecting: Option<f64>,
     pub tuning: Option<Shared<Tuning>>,
     pub tune_progress: tune::Progress,
     pub learning: super::learn::Learning,

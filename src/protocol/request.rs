@@ -8,7 +8,7 @@ use super::import;
 use super::inspector::{Answer, Query};
 use super::{Chart, Frame, Job, tune};
 use joinlab_core::{Api, Message, RowId, StandIn, TableId};
-use joinlab_views::{Landmark, NewIncident, Projection, Variant};
+use joinlab_views::{Landmark, NewIncident, Variant};
 
 /// The largest script that the page opens. A scenario may be larger, with the user's data in it.
 pub const MAX_SQL_FILE_BYTES: usize = 4 << 20;
@@ -91,6 +91,10 @@ pub enum Change {
     Infer,
     /// Uses the draft of the user's own data.
     Import,
+    /// A table, and the percentiles of its delay as the user typed them.
+    Delay(String, String),
+    /// A table, and the mean time to its updates and deletes as the user typed it.
+    ChangeAfter(String, String),
     /// Whether links hold the user's files.
     LinkRows(bool),
     AddVariant(Variant),
@@ -183,9 +187,6 @@ pub enum Reply {
     /// What running a fix showed. It holds until the next [`Reply::Job`].
     Proved(super::Patch, Box<joinlab_views::proof::Proof>),
     Charts(Vec<Chart>),
-    /// How much of the projection has been computed, from 0 to 1.
-    Projecting(f64),
-    Projected(Box<Result<Projection, Message>>),
     Lineup(Box<Lineup>),
     /// How much of the variants' runs has been computed, from 0 to 1.
     Comparing(f64),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Change;
 use joinlab_core::{Arg, DAY, HOUR, MINUTE, Message, SECOND, msg, plain_quantity, text};
-use joinlab_views::{Knob, Unit};
+use joinlab_views::{Knob, KnobGroup, Unit};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Slider {
@@ -20,6 +20,8 @@ pub struct Slider {
     pub value: Option<f64>,
     /// If there are any, it is a list, and the value is a place in it.
     pub choices: Vec<Message>,
+    /// Whether an empty field takes its value back.
+    pub can_be_empty: bool,
 }
 
 impl Slider {
@@ -138,12 +140,21 @@ fn durations() -> impl Iterator<Item = f64> {
 }
 
 impl From<Knob> for Slider {
-    fn from(Knob { id, label, unit, min, max, log, can_be_unlimited, value, choices, .. }: Knob) -> Self {
+    fn from(Knob { id, group, label, unit, min, max, log, can_be_unlimited, value, choices, .. }: Knob) -> Self {
         let mut stops: Vec<_> = stops(unit, min, max, !log).into_iter().map(Some).collect();
         if can_be_unlimited {
             stops.push(None);
         }
-        Self { id, variant: None, label, unit, stops, value: value.is_finite().then_some(value), choices }
+        Self {
+            id,
+            variant: None,
+            label,
+            unit,
+            stops,
+            value: value.is_finite().then_some(value),
+            choices,
+            can_be_empty: group == KnobGroup::Volume,
+        }
     }
 }
 
@@ -162,6 +173,7 @@ mod tests {
             stops,
             value: None,
             choices: Vec::new(),
+            can_be_empty: false,
         }
     }
 

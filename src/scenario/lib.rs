@@ -152,6 +152,16 @@ impl Scenario {
         let preset = presets().into_iter().find(|preset| Some(preset.name) == self.preset.as_deref());
         preset.map_or_else(|| msg!("scenario-untitled"), |preset| preset.title)
     }
+
+    /// For a report. A preset's title would hide that the figures are those of the user's files.
+    pub fn title_with_data(&self) -> Message {
+        let files: Vec<_> = self.workload.data.files.values().map(|file| file.name.as_str()).collect();
+        match (files.is_empty(), self.title.is_empty()) {
+            (true, _) => self.title(),
+            (false, true) => msg!("scenario-title", title = files.join(", ")),
+            (false, false) => msg!("tune-title-with-files", title = &self.title, files = files.join(", ")),
+        }
+    }
 }
 
 /// A newer format may have any fields at all, so its version is read and refused before them.

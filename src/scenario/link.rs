@@ -14,6 +14,9 @@ use joinlab_core::{Arg, Message, msg};
 /// Every browser opens a link this long.
 const MAX_LENGTH: usize = 60_000;
 
+/// The parts of the view that say nothing of any row.
+const ABOUT_THE_JOB: [&str; 6] = ["mode", "sweep", "goals", "pinned", "outage", "sample"];
+
 impl Scenario {
     /// What follows the `#` of a link to the scenario, without the user's comments.
     pub fn to_link(&self) -> Result<String, Message> {
@@ -28,7 +31,9 @@ impl Scenario {
             shared.workload = shared.workload.generated();
         }
         if !self.link_has_view() {
-            shared.view = super::View::default();
+            let mut page = shared.view.page;
+            page.retain(|name, _| ABOUT_THE_JOB.contains(&name.as_str()));
+            shared.view = super::View { page, ..Default::default() };
         }
         let json = serde_json::to_vec(&shared).expect("JSON holds every scenario");
         Ok(format!("v{VERSION}.{}", pack(&json).ok_or_else(|| msg!("scenario-link-too-long", limit = MAX_LENGTH))?))

@@ -56,8 +56,12 @@ impl Volume {
     pub fn apply(&self, workload: &mut Workload) -> Result<(), Message> {
         self.check()?;
         (workload.rate, workload.duration) = (self.per_day / (DAY / SECOND) as f64, self.period);
+        workload.guessed.forget(&["rate", "duration"]);
         for (name, population) in &mut workload.populations {
-            population.size = self.populations.get(name).copied().unwrap_or(population.size);
+            if let Some(size) = self.populations.get(name) {
+                population.size = *size;
+                population.guessed.forget(&["size"]);
+            }
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use joinlab_core::{EventTime, Message, ProcTime, RowId, msg};
 use joinlab_planner::plan::{FlinkVersion, Plan};
 use joinlab_protocol::Change;
 use joinlab_scenario::Scenario;
+use joinlab_scenario::workload::import::{duration, percentiles};
 use joinlab_scenario::workload::{RowEdit, Workload};
 use joinlab_views::Variant;
 
@@ -65,6 +66,8 @@ impl Document {
             Change::Seed(seed) => next.seed = seed,
             Change::Infer => next.workload = Workload::default(),
             Change::Import => next = draft.used(next)?,
+            Change::Delay(table, typed) => next.workload.set_delay(&table, percentiles(&typed)?)?,
+            Change::ChangeAfter(table, typed) => next.workload.set_change_after(&table, duration(&typed)?)?,
             Change::LinkRows(included) => {
                 next.workload.data.in_links = included;
                 next.to_link().map_err(|_| msg!("import-link-too-long"))?;

@@ -82,6 +82,6 @@ pub fn link(scenario: &Scenario, included: &Comments, files: Option<String>) -> 
         has_comments: (!comments.is_empty()).then(|| comments.is_subset(included)),
         work: serde_json::to_string(&work).expect("a scenario's keys are strings"),
         files,
-        data: super::import::status(&scenario.workload),
+        data: super::import::status(scenario),
     }
 }

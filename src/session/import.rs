@@ -165,9 +165,11 @@ impl Stored {
     }
 }
 
-pub fn status(workload: &Workload) -> Status {
+pub fn status(scenario: &Scenario) -> Status {
+    let workload = &scenario.workload;
     let names: Vec<_> = workload.data.files.values().map(|file| file.name.as_str()).collect();
     let source = match (workload.is_replayed(), workload.data.fitted) {
+        (true, _) if scenario.volume.is_some() => Some(msg!("import-source-scaled", files = names.join(", "))),
         (true, _) => Some(msg!("import-source-replayed", files = names.join(", "))),
         (_, true) if names.is_empty() => Some(msg!("import-source-fitted-elsewhere")),
         (_, true) => Some(msg!("import-source-fitted", files = names.join(", "))),

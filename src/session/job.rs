@@ -39,7 +39,7 @@ pub fn describe(document: &Document) -> Job {
         cluster: scenario.cluster.is_some().then_some(panels.cluster),
         editable: compiled.is_some_and(|compiled| compiled.scenario.workload.is_editable(compiled.plan())),
         listed: scenario.workload.is_listed(),
-        data: super::import::status(&scenario.workload),
+        data: super::import::status(scenario),
         can_undo: document.can_undo(),
         can_redo: document.history.can_redo(),
     }

@@ -18,7 +18,6 @@ mod job;
 mod learn;
 mod lines;
 mod opening;
-mod projection;
 mod session;
 mod simulation;
 mod sliders;

@@ -9,7 +9,6 @@ use super::document::Document;
 use super::fixes::Proofs;
 use super::history::{History, Origin, Reason, is_same_work};
 use super::learn::{LessonSession, Outcome};
-use super::projection::ProjectionSession;
 use super::simulation::{END, Simulation};
 use super::tune::TuneSession;
 use super::{files, import, job, opening, view};
@@ -32,7 +31,6 @@ pub struct Session {
     simulation: Option<Simulation>,
     proofs: Proofs,
     compare_session: CompareSession,
-    projection_session: ProjectionSession,
     tune_session: TuneSession,
     lesson_session: LessonSession,
     view_state: ViewState,
@@ -61,7 +59,6 @@ impl Default for Session {
             simulation: None,
             proofs: Proofs::default(),
             compare_session: CompareSession::default(),
-            projection_session: ProjectionSession::default(),
             tune_session: TuneSession::default(),
             lesson_session: LessonSession::default(),
             view_state: ViewState::default(),
@@ -173,27 +170,19 @@ impl Session {
     /// Does a slice of the work that the mode in sight needs. Returns whether there was any.
     fn advance_mode(&mut self) -> bool {
         let compiled = self.document.as_ref().and_then(|document| document.compiled.as_ref());
-        let slices = match (self.view_state.mode, compiled) {
-            (Mode::Compare, _) => vec![self.compare_session.advance()],
+        let slice = match (self.view_state.mode, compiled) {
+            (Mode::Compare, _) => self.compare_session.advance(),
             // The page counts a request as done when its frame comes, so tuning waits until that has been sent.
             (Mode::Tune, Some(compiled)) if !self.frame_is_due => {
-                vec![
-                    self.tune_session.advance(compiled, &self.view_state, &self.included_comments),
-                    self.projection_session.advance(compiled),
-                ]
+                self.tune_session.advance(compiled, &self.view_state, &self.included_comments)
             }
-            (Mode::Play | Mode::Tune, _) => Vec::new(),
+            (Mode::Play | Mode::Tune, _) => Slice::Idle,
         };
-        let mut worked = false;
-        for slice in slices {
-            if let Slice::Worked(replies) = slice {
-                worked = true;
-                for reply in replies {
-                    self.reply(reply);
-                }
-            }
+        let Slice::Worked(replies) = slice else { return false };
+        for reply in replies {
+            self.reply(reply);
         }
-        worked
+        true
     }
 
     fn advance(&mut self) -> bool {

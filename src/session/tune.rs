@@ -11,7 +11,7 @@ use joinlab_protocol::tune::{SampleSize, TuneRequest, Tuning};
 use joinlab_protocol::{Reply, ViewState};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::secrets::Comments;
-use joinlab_views::tuning::Findings;
+use joinlab_views::tuning::{Findings, Metric};
 
 const SLICE: u64 = 1000;
 /// Slices between two replies.
@@ -74,6 +74,7 @@ impl TuneSession {
             Ok(tuner) => tuner.findings().clone(),
             Err(problem) => Findings { problem: Some(problem.clone()), ..Findings::default() },
         };
+        withhold_guessed_losses(&mut findings);
         let progress = Reply::TuneProgress(findings.progress.take());
         Slice::Worked(
             self.news(findings, &compiled.scenario, view_state, included).into_iter().chain([progress]).collect(),
@@ -92,8 +93,9 @@ impl TuneSession {
         // Keep showing the old figures until the new run ends, or the handle that is being dragged would vanish.
         let outdated = findings.now.is_none() && findings.problem.is_none() && before.now.is_some() && same_dials;
         if outdated {
-            let Findings { dials, recommendation, .. } = findings;
-            findings = Findings { dials, recommendation, ..before.clone() };
+            let Findings { now, projection, delays, sweep, assumptions, .. } = before.clone();
+            findings = Findings { now, projection, delays, sweep, assumptions, ..findings };
+            withhold_guessed_losses(&mut findings);
             for handle in findings.delays.iter_mut().flat_map(|delays| &mut delays.handles) {
                 handle.dial.value = findings.dials.iter().find(|it| it.id == handle.dial.id).and_then(|it| it.value);
             }
@@ -107,10 +109,29 @@ impl TuneSession {
             findings,
             outdated,
             tuned_sql: scenario.sql.clone(),
+            title: Some(reported.without_secrets().title_with_data()),
             sql: reported.passed_on(included).sql,
             fragment: reported.to_link_with(included).ok(),
         };
         Some(Reply::Tuning(Box::new(self.sent.clone())))
+    }
+}
+
+/// Until the delays are stated, every job seems to lose a tenth of its rows, so the page shows no losses.
+fn withhold_guessed_losses(findings: &mut Findings) {
+    if findings.unknown_delays.is_empty() {
+        return;
+    }
+    findings.delays.clear();
+    findings.sweep.take_if(|sweep| sweep.axes.iter().any(|axis| !axis.dial.of_cache));
+    let recommended = findings.recommendation.iter_mut().flat_map(|it| {
+        let bad_day = it.bad_day.iter_mut().flat_map(|(_, figures)| figures);
+        [&mut it.before, &mut it.after].into_iter().chain(&mut it.confirmations).chain(bad_day)
+    });
+    for figures in findings.now.iter_mut().chain(recommended) {
+        for metric in Metric::ALL.into_iter().filter(|metric| metric.is_of_loss()) {
+            figures[metric] = None;
+        }
     }
 }
 
@@ -131,12 +152,16 @@ impl Subject {
     /// Passes on what the user wants. Returns whether that is anything new.
     fn follow(&mut self, view_state: &ViewState, requests: Vec<TuneRequest>) -> bool {
         let Ok(tuner) = &mut self.tuner else { return false };
-        let axes = view_state.tune.axes(&tuner.findings().dials);
+        let findings = tuner.findings();
+        let mut axes = view_state.tune.axes(&findings.dials);
+        if !findings.unknown_delays.is_empty() && findings.needs_delays(None, &axes) {
+            axes.clear();
+        }
         let turned = axes != self.axes;
         self.axes = axes;
         for request in turned.then_some(TuneRequest::Resume).iter().chain(&requests) {
             match request {
-                TuneRequest::Recommend => tuner.recommend(&view_state.tune.goals(&tuner.findings().dials)),
+                TuneRequest::Recommend => tuner.recommend(view_state.tune.requirements(tuner.findings())),
                 TuneRequest::Cancel => tuner.cancel(),
                 TuneRequest::Resume => tuner.sweep(&self.axes),
             }

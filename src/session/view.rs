@@ -21,6 +21,8 @@ pub fn of(view_state: &ViewState, moment: Option<Moment>) -> View {
         entry("fate", &query.fate),
         entry("sweep", &view_state.tune.sweep),
         entry("goals", &view_state.tune.goals),
+        entry("pinned", &view_state.tune.pinned),
+        entry("outage", &view_state.tune.outage),
         entry("sample", &view_state.tune.sample),
         Some(("search".into(), query.search.clone())).filter(|_| !query.search.is_empty()),
     ];
@@ -37,7 +39,13 @@ pub fn view_state(view: &View) -> ViewState {
         ..Query::default()
     };
     let range = read::<Option<[f64; 2]>>(view, "range").filter(|[from, to]| -9e15 < *from && from < to && *to < 9e15);
-    let tune = tune::Query { sweep: read(view, "sweep"), goals: read(view, "goals"), sample: read(view, "sample") };
+    let tune = tune::Query {
+        sweep: read(view, "sweep"),
+        goals: read(view, "goals"),
+        pinned: read(view, "pinned"),
+        outage: read(view, "outage"),
+        sample: read(view, "sample"),
+    };
     ViewState { mode: read(view, "mode"), picture: read(view, "picture"), range, inspector, tune, playing: false }
 }
 

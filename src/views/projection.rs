@@ -8,6 +8,12 @@ use joinlab_core::Message;
 pub struct Projection {
     /// How many orders each simulated one stands for.
     pub one_in: u32,
+    /// For how long the job has run, in milliseconds.
+    pub period: i64,
+    /// Why the state is still growing by then. `None` if it has reached its steady state.
+    pub unsteady: Option<Message>,
+    /// The ids of the workload's fields that inference made up.
+    pub guessed: Vec<String>,
     /// The mean number of rows in the sample's state.
     pub live_rows: f64,
     pub state_rows: Level,

@@ -19,6 +19,13 @@ async function recommend(lab: Lab, goals: Record<string, string>): Promise<void>
   await expect(lab.page.getByRole("region", { name: "Recommendation" })).toBeVisible({ timeout: 120_000 });
 }
 
+async function stateDelay(lab: Lab, half: string, most: string): Promise<void> {
+  await lab.page.getByRole("textbox", { name: "Half within" }).fill(half);
+  await lab.page.getByRole("textbox", { name: "99% within" }).fill(most);
+  await lab.press("Answer");
+  await expect(lab.page.getByRole("region", { name: "About your data" })).toHaveCount(0);
+}
+
 test.slow();
 
 test("a goal becomes SQL, as on the command line", async ({ lab }) => {
@@ -93,6 +100,7 @@ test("the report stands alone, keeps the user's text as text, and has no secrets
     ON o.order_id = p.order_id AND p.t BETWEEN o.t AND o.t + INTERVAL '1' SECOND`);
   await lab.tab("Tune");
   await lab.page.getByRole("combobox", { name: "Sample" }).selectOption({ label: "The scenario's own events" });
+  await stateDelay(lab, "200 ms", "2 s");
   await recommend(lab, { Matched: "80" });
   await rested(lab);
 
@@ -114,4 +122,44 @@ test("the report stands alone, keeps the user's text as text, and has no secrets
   await reader.open((await reader.page.getByRole("link").getAttribute("href"))!);
   await expect(reader.value("join1.upper")).toHaveValue(bound);
   await expect(reader.editor).not.toContainText("hunter2");
+});
+
+test("a recommendation is out of date once its goals change, and a pinned bound stays", async ({ lab, page }) => {
+  await tune(lab, "Choosing the bound");
+  await recommend(lab, { Matched: "99" });
+  const recommendation = page.getByRole("region", { name: "Recommendation" });
+  await rested(lab);
+  await expect(lab.metric("projected-bytes")).toHaveText(/B$/);
+  await expect(recommendation).toContainText(`was ${await lab.metric("projected-bytes").innerText()}`);
+  await page.getByRole("spinbutton", { name: "Matched" }).fill("99.99");
+  await expect(recommendation).toContainText("Out of date");
+  await expect(recommendation).not.toContainText("meet every goal");
+  await expect(lab.button("Apply to SQL")).toBeDisabled();
+  await page.getByRole("spinbutton", { name: "Matched" }).fill("99");
+  await expect(lab.button("Apply to SQL")).toBeEnabled();
+
+  await page.getByText("Pin settings").click();
+  await page.getByRole("checkbox", { name: "Upper bound" }).check();
+  await lab.press("Recommend");
+  await expect(recommendation).toContainText("No setting meets this goal", { timeout: 120_000 });
+});
+
+test("a pasted job is asked for its delays, and its state is that of a full TTL", async ({ lab, page }) => {
+  await lab.open();
+  await lab.setSql(readFileSync("fixtures/figures/tune-long-ttl.sql", "utf8"));
+  await lab.tab("Tune");
+  await page.getByRole("combobox", { name: "Sample" }).selectOption({ label: "Quick: 25,000 events" });
+  await lab.set("volume.per_day", "20 million");
+  await lab.set("volume.period", "11 h");
+  // Seven days of orders, and of the 90% that are paid.
+  await expect(lab.metric("projected-rows")).toContainText(/^2[67]\d million/, { timeout: 120_000 });
+  await expect(lab.button("Recommend")).toBeDisabled();
+  await expect(lab.metric("present-lost")).toHaveCount(0);
+  await stateDelay(lab, "1 min", "1 h");
+  await recommend(lab, { Matched: "99", Correct: "99", "Outage to survive": "6" });
+  await expect(page.locator('[data-setting="join1.right-ttl"] ins')).toHaveText("6 h");
+
+  await lab.set("volume.per_day", "");
+  await expect(lab.value("volume.per_day")).not.toHaveValue(/^(20,000,000)?$/);
+  await expect(page.locator(".notice")).toHaveCount(0);
 });

@@ -34,6 +34,7 @@ mod settings;
 mod slow;
 mod top_n;
 mod totals;
+mod tune;
 mod tutorial;
 mod work;
 mod workloads;

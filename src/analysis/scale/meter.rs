@@ -28,6 +28,9 @@ pub struct Meter {
     pub(super) tables: Vec<(bool, u64, u64)>,
     /// Output rows, and those of them that join different orders.
     output: [u64; 2],
+    /// The most rows and bytes after any step: of each node that has state, and of the whole job.
+    peaks: Vec<(NodeId, [u64; 2])>,
+    job_peak: [u64; 2],
 }
 
 impl Meter {
@@ -41,6 +44,11 @@ impl Meter {
             large_keys: Vec::new(),
             tables: plan.tables.iter().map(|table| (of_orders(&table.name), 0, 0)).collect(),
             output: [0; 2],
+            peaks: (0..plan.nodes.len())
+                .filter(|id| plan.nodes[*id].state().is_some())
+                .map(|id| (id, [0; 2]))
+                .collect(),
+            job_peak: [0; 2],
         };
         meter.next_reading = meter.time_of(0);
         meter
@@ -56,6 +64,9 @@ impl Meter {
     }
 
     pub fn record(&mut self, step: &Step) {
+        if self.sample.one_in == 1 && step.moment != Moment::END {
+            self.note_peaks(step.engine);
+        }
         if self.is_complete() {
             return;
         }
@@ -76,6 +87,29 @@ impl Meter {
         while !self.is_complete() && step.moment.at - self.sample.scenario.workload.start() >= self.next_reading {
             self.read(step.engine);
         }
+    }
+
+    /// A run of every order has an exact peak, which the readings would miss.
+    fn note_peaks(&mut self, engine: &Engine) {
+        let raise = |peak: &mut [u64; 2], rows: u64, bytes: u64| *peak = [peak[0].max(rows), peak[1].max(bytes)];
+        raise(&mut self.job_peak, engine.state_rows(), engine.state_bytes());
+        if let [(_, only)] = &mut self.peaks[..] {
+            *only = self.job_peak;
+            return;
+        }
+        for (node, peak) in &mut self.peaks {
+            let counters = engine.counters(*node);
+            raise(peak, counters.state_rows.total(), counters.state_bytes.total());
+        }
+    }
+
+    /// The rows and bytes, with their exact peaks if every order was run.
+    fn with_peak(&self, levels: [Level; 2], peak: [u64; 2]) -> [Level; 2] {
+        if self.sample.one_in > 1 {
+            return levels;
+        }
+        let exact = |value: f64| Estimate { value, low: value, high: value };
+        [0, 1].map(|unit| Level { peak: exact(peak[unit] as f64), ..levels[unit] })
     }
 
     fn read(&mut self, engine: &Engine) {
@@ -106,7 +140,10 @@ impl Meter {
     fn phases(&self) -> (usize, f64) {
         let warm = (self.sample.warm_up * READINGS as Millis / self.sample.length()) as usize;
         let warm_up = warm as f64 / READINGS as f64 * self.sample.length() as f64;
-        (warm.min(self.readings.len()), 1.0 - warm_up / self.sample.period.max(1) as f64)
+        // A period that was extended has no meaning of its own, so only its steady state counts.
+        let is_extended = self.sample.stated_period.is_some();
+        let steady = if is_extended { 1.0 } else { 1.0 - warm_up / self.sample.period.max(1) as f64 };
+        (warm.min(self.readings.len()), steady)
     }
 
     /// The mean bytes for each row that one side of the node holds. `None` if it has held none.
@@ -185,10 +222,10 @@ impl Meter {
 
     pub fn project(&self) -> Projection {
         let (plan, weights) = (&self.plan, self.weights());
-        let stateful: Vec<_> = (0..plan.nodes.len()).filter(|node| plan.nodes[*node].state().is_some()).collect();
+        let stateful: Vec<_> = self.peaks.iter().map(|(node, _)| *node).collect();
         let output_rate = |node: NodeId| self.rate(node, |it| it.rows_out) * weights[0][node].emitted;
-        let operator = |&node: &NodeId| {
-            let [rows, bytes] = self.state(&[node], &weights);
+        let operator = |&(node, peak): &(NodeId, [u64; 2])| {
+            let [rows, bytes] = self.with_peak(self.state(&[node], &weights), peak);
             let large = self.large_keys.get(node).cloned().unwrap_or_default();
             let (subtasks, hot_keys) = large.spread(weights[1][node].state, &plan.config);
             let keyless = plan.nodes[node].state().is_some_and(|state| state.keys[0].is_empty());
@@ -196,16 +233,20 @@ impl Meter {
             let label = method::operator(plan, node);
             OperatorLoad { node, label, rows, bytes, output_rate: output_rate(node), subtasks, hot_keys }
         };
-        let ([state_rows, state_bytes], lookups) = (self.state(&stateful, &weights), self.lookups(plan));
+        let [state_rows, state_bytes] = self.with_peak(self.state(&stateful, &weights), self.job_peak);
+        let lookups = self.lookups(plan);
         let written = |sink: NodeId| self.rate(sink, |it| it.rows_in[Side::Left]) * weights[0][sink].emitted;
         let mut projection = Projection {
             one_in: self.sample.one_in,
+            period: self.sample.period,
+            unsteady: method::unsteady(&self.sample, plan),
+            guessed: self.sample.guessed.clone(),
             live_rows: self.live_rows(&stateful)[0],
             state_rows,
             state_bytes,
             output_rate: plan.sinks().map(|(sink, _)| written(sink)).sum(),
             query_rate: lookups.iter().fold(0.0, |sum, lookup| sum + lookup.queries),
-            operators: stateful.iter().map(operator).collect(),
+            operators: self.peaks.iter().map(operator).collect(),
             lookups,
             method: Vec::new(),
         };

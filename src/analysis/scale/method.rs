@@ -1,5 +1,6 @@
 //! The projection's method, in words.
 
+use super::steady::Holding;
 use super::weights::shared_keys;
 use super::{ENOUGH_ROWS, Sample};
 use joinlab_core::{Arg, Message, msg};
@@ -15,6 +16,18 @@ pub fn operator(plan: &Plan, node: NodeId) -> Message {
             msg!("scale-join", operator = operator, left = left, right = right)
         }
         None => msg!("scale-operator", operator = operator, table = &plan.tables[plan.leftmost_table(node)].name),
+    }
+}
+
+/// Why the state is still growing at the end of the period, if it is.
+pub fn unsteady(sample: &Sample, plan: &Plan) -> Option<Message> {
+    let period = Arg::rough_duration(sample.period);
+    match Holding::of(plan, &sample.scenario.workload) {
+        Holding::ForEver(node) => Some(msg!("scale-never-steady", operator = operator(plan, node), period = period)),
+        Holding::UpTo(held) if held > sample.period => {
+            Some(msg!("scale-not-yet-steady", held = Arg::rough_duration(held), period = period))
+        }
+        Holding::UpTo(_) => None,
     }
 }
 
@@ -37,7 +50,15 @@ pub fn describe(sample: &Sample, plan: &Plan, projection: &Projection) -> Vec<Me
     let has_watermarks = plan.tables.iter().any(|table| table.watermark.is_some());
     let has_cache = plan.joins().any(|(_, join)| join.lookup().is_some_and(|lookup| lookup.cache.is_some()));
     say(sample.from_fit, msg!("scale-method-fitted"));
-    say(sample.warm_up > 0, msg!("scale-method-steady", length = length, warm_up = Arg::duration(sample.warm_up)));
+    match sample.stated_period {
+        Some(stated) => say(true, msg!("scale-method-extended", stated = Arg::duration(stated), length = length)),
+        None => {
+            let warm_up = Arg::duration(sample.warm_up);
+            say(sample.warm_up > 0, msg!("scale-method-steady", length = length, warm_up = warm_up));
+        }
+    }
+    let guessed = sample.guessed.join(", ");
+    say(!guessed.is_empty(), msg!("scale-method-guessed", fields = guessed));
     say(sampled && has_watermarks, msg!("scale-method-watermarks"));
     say(sampled && shares_keys, msg!("scale-method-keys"));
     for (id, table) in plan.tables.iter().enumerate() {

@@ -12,11 +12,13 @@ mod meter;
 mod method;
 mod sample;
 mod spread;
+mod steady;
 mod weights;
 
 pub use lookups::Strain;
 pub use meter::{ENOUGH_ROWS, Meter};
-pub use sample::{EVENTS, Sample};
+pub(crate) use method::unsteady;
+pub use sample::{EVENTS, LONGEST_RUN, Sample};
 
 use joinlab_core::Message;
 use joinlab_scenario::Scenario;

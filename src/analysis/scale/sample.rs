@@ -1,15 +1,19 @@
 //! Chooses how many orders to simulate, and for how long.
 
+use super::steady::Holding;
 use joinlab_core::{DAY, MINUTE, Message, Millis, SECOND};
 use joinlab_planner::plan::{Feed, Node, Plan};
-use joinlab_scenario::Scenario;
 use joinlab_scenario::workload::{Duration, Fault, TableSpec, Workload};
+use joinlab_scenario::{Scenario, Volume};
 
 /// Enough for 10,000 live rows in most jobs, and about a second's work.
 pub const EVENTS: u64 = 400_000;
 
 /// A job that forgets is simulated for this many times its warm-up.
 const WARM_UPS: Millis = 8;
+
+/// No workload may run for longer.
+pub const LONGEST_RUN: Millis = Volume::PERIOD[1];
 
 /// A scenario small enough to run, that stands for the production workload.
 #[derive(Clone, Debug)]
@@ -22,9 +26,13 @@ pub struct Sample {
     pub period: Millis,
     /// After this the job is in its steady state, which stands for the rest of the period.
     pub(super) warm_up: Millis,
+    /// The volume's own period, if that ended before the steady state and so was extended.
+    pub(super) stated_period: Option<Millis>,
     pub(super) task_managers: u32,
     /// Whether it stands in for imported rows.
     pub(super) from_fit: bool,
+    /// The ids of the fields that inference made up, and that no volume replaces.
+    pub guessed: Vec<String>,
 }
 
 impl Sample {
@@ -41,10 +49,17 @@ impl Sample {
         if let Some(volume) = &volume {
             volume.apply(workload)?;
         }
+        let guessed = workload.guessed(plan);
+        let (mut warm_up, mut stated_period) = (0, None);
+        if let Some(filled) = time_to_fill(workload, plan).filter(|_| volume.is_some()) {
+            let steady = if workload.daily_curve > 0.0 { (filled / 4 / DAY + 1) * DAY } else { filled / 4 };
+            stated_period = Some(workload.duration.0);
+            workload.duration = Duration((filled + steady).min(LONGEST_RUN));
+            warm_up = filled.min(LONGEST_RUN - DAY);
+        }
         let period = workload.length();
-        let mut warm_up = 0;
         if !workload.is_listed() && workload.estimated_events(plan) > max_events {
-            if let Some(settled) = settling_time(workload, plan, reach) {
+            if let Some(settled) = settling_time(workload, plan, reach).filter(|_| stated_period.is_none()) {
                 let steady = (WARM_UPS - 1) * settled;
                 // Whole days, so that every hour of the daily curve counts alike.
                 let steady = if workload.daily_curve > 0.0 { (steady + DAY - 1) / DAY * DAY } else { steady };
@@ -57,7 +72,7 @@ impl Sample {
         }
         let (one_in, per_day) = (workload.one_in, workload.rate * (DAY / SECOND) as f64);
         let task_managers = volume.map_or(1, |volume| volume.task_managers);
-        Ok(Self { scenario, one_in, per_day, period, warm_up, task_managers, from_fit })
+        Ok(Self { scenario, one_in, per_day, period, warm_up, stated_period, task_managers, from_fit, guessed })
     }
 
     /// A sample of about as many events from a changed workload. Files give way to the generator fitted to them.
@@ -69,11 +84,24 @@ impl Sample {
             *workload = workload.generated();
         }
         change(workload);
+        workload.duration.0 = workload.duration.0.min(LONGEST_RUN);
         if workload.estimated_events(plan) > events + events / 2 {
             thin(workload, plan, events);
         }
         let (one_in, per_day) = (workload.one_in, workload.rate * (DAY / SECOND) as f64);
-        Self { period: self.period.max(workload.length()), one_in, per_day, scenario, ..*self }
+        Self {
+            period: self.period.max(workload.length()),
+            one_in,
+            per_day,
+            scenario,
+            guessed: self.guessed.clone(),
+            ..*self
+        }
+    }
+
+    /// Whether this plan holds rows for longer than the sample runs, and a longer run would fill its state.
+    pub fn is_too_short_for(&self, plan: &Plan) -> bool {
+        time_to_fill(&self.scenario.workload, plan).is_some()
     }
 
     /// For how long the sample's orders begin.
@@ -95,6 +123,13 @@ fn thin(workload: &mut Workload, plan: &Plan, max_events: u64) {
         let needed = libm::ceil(f64::from(workload.one_in) * orders as f64 / max_events.max(1) as f64) as u32;
         workload.one_in = workload.one_in.max(needed).max(if dimensions > max_events { 2 } else { 1 });
     }
+}
+
+/// How long the job's state takes to fill, if the workload ends before the first rows leave it.
+fn time_to_fill(workload: &Workload, plan: &Plan) -> Option<Millis> {
+    let Holding::UpTo(held) = Holding::of(plan, workload) else { return None };
+    let is_cut_short = !workload.is_listed() && workload.duration.0 < held && held < LONGEST_RUN;
+    is_cut_short.then(|| held + MINUTE + workload.tables.values().map(lead_time).sum::<Millis>())
 }
 
 /// How long the job takes to reach its steady state. `None` if some of its state may grow for ever.

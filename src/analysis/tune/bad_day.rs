@@ -5,16 +5,17 @@ use std::rc::Rc;
 use super::{Study, Trial};
 use crate::scale::{Sample, Strain};
 use crate::shape::{main_join, scanned_tables};
-use joinlab_core::{HOUR, MINUTE, Message, Millis};
+use joinlab_core::{MINUTE, Message, Millis};
+use joinlab_planner::edit::ttl;
 use joinlab_planner::plan::Plan;
 use joinlab_scenario::Scenario;
 use joinlab_scenario::run::Run;
 use joinlab_scenario::workload::{CATCH_UP, Fault, FaultKind, Workload};
-use joinlab_views::tuning::{Figures, Metric, Trouble};
+use joinlab_views::LookupLoad;
+use joinlab_views::tuning::{Figures, OUTAGE, Trouble};
 
 const PEAK: f64 = 3.0;
 const STALL: Millis = 30 * MINUTE;
-const BACKLOG: Millis = 2 * HOUR;
 const DOWNTIME: Millis = 5 * MINUTE;
 
 /// Works through the troubles one run at a time.
@@ -44,13 +45,20 @@ impl BadDay {
         if !trial.advance(max_steps) {
             return Err(self.running.insert(trial).progress());
         }
-        Ok(trial.figures().map(|figures| with_database_load(figures, &trial, trouble)))
+        let loads = load_while_catching_up(&trial, trouble);
+        Ok(trial.finish().map(|mut figures| {
+            super::trial::add_lookups(&mut figures, &loads);
+            figures
+        }))
     }
 
     fn start(&self, study: &Study, trouble: Trouble) -> Result<Trial, Message> {
         let plan: Rc<Plan> = study.compile(&self.sql)?;
-        let sample: Sample = study.sample.changed(&plan, |workload| afflict(workload, &plan, trouble));
-        Ok(Trial::new(&sample, Run::new(plan, &Scenario { sql: self.sql.clone(), ..sample.scenario.clone() })?))
+        let sample: Sample = study.sample_for(&plan)?.changed(&plan, |workload| afflict(workload, &plan, trouble));
+        // A TTL can drop a change without losing a match.
+        let audits = ttl::states(&plan).iter().any(|state| state.ttl.is_some());
+        let run = Run::new(plan, &Scenario { sql: self.sql.clone(), ..sample.scenario.clone() })?;
+        Ok(Trial::new(&sample, run, audits))
     }
 }
 
@@ -61,7 +69,7 @@ fn afflict(workload: &mut Workload, plan: &Plan, trouble: Trouble) {
     let (kind, length, tables) = match trouble {
         Trouble::Peak => return workload.rate = (workload.rate * PEAK).min(Workload::MAX_RATE),
         Trouble::Stall => (FaultKind::Outage, STALL, streams.last().copied().into_iter().collect::<Vec<_>>()),
-        Trouble::Backlog => (FaultKind::Backlog, BACKLOG, every),
+        Trouble::Backlog => (FaultKind::Backlog, OUTAGE, every),
         Trouble::Restart => (FaultKind::Backlog, DOWNTIME, every),
     };
     let fault = Fault::new(kind, workload.duration.0 / 2, length);
@@ -72,15 +80,12 @@ fn afflict(workload: &mut Workload, plan: &Plan, trouble: Trouble) {
 }
 
 /// A trial's rate of queries is an average. What matters here is the rate while the job catches up.
-fn with_database_load(mut figures: Figures, trial: &Trial, trouble: Trouble) -> Figures {
+fn load_while_catching_up(trial: &Trial, trouble: Trouble) -> Vec<LookupLoad> {
     let catching_up = CATCH_UP as f64;
     let strain = match trouble {
-        Trouble::Peak | Trouble::Stall => return figures,
+        Trouble::Peak | Trouble::Stall => return Vec::new(),
         Trouble::Backlog => Strain { traffic: catching_up, since_start: None },
         Trouble::Restart => Strain { traffic: catching_up, since_start: Some(DOWNTIME / (CATCH_UP - 1)) },
     };
-    if figures[Metric::QueriesPerSecond].is_some() {
-        super::trial::add_lookups(&mut figures, &trial.meter.lookups_under(trial.run().plan(), strain));
-    }
-    figures
+    trial.meter().lookups_under(trial.run().plan(), strain)
 }

@@ -1,24 +1,38 @@
 //! The bounds, TTLs, windows and watermark delay that lose few enough rows for the least state.
 //!
-//! Each setting is a lever whose values trade lost rows for bytes. The rows that may be lost are one budget for the
-//! whole job, and go to the levers where they save the most.
+//! Each setting is a lever whose values trade lost rows for bytes. The rows that may be lost are one budget, and go to
+//! the levers where they save the most. A lever's present value is one of its steps, so a job that is as cheap as any
+//! stays as it is.
 
+use super::floors::Floors;
 use super::study::Choice;
-use super::survey::{Survey, Surveyed, join_at};
-use super::{Study, delays, ladder, sweep};
-use joinlab_core::{MINUTE, Message, Millis, SECOND, Side};
+use super::survey::{Case, Loss, Survey, Surveyed, join_at};
+use super::{Study, ladder, sweep};
+use joinlab_core::{Message, Millis, SECOND, Side};
 use joinlab_planner::edit::settings::{Kind, Owner, Setting};
-use joinlab_planner::plan::{NodeId, Strategy};
-
-/// TTL runs on the wall clock, and a shorter one would not outlast a restart.
-const LEAST_TTL: Millis = MINUTE;
+use joinlab_planner::plan::{Interval, NodeId, Strategy};
+use joinlab_views::tuning::{Metric, Requirements};
 
 /// A run must hold this many windows to say how often their edges part a pair.
 const LEAST_WINDOWS: i64 = 4;
 
+/// What a choice of settings is made from.
+#[derive(Clone, Copy)]
+pub struct Problem<'a> {
+    pub study: &'a Study,
+    pub survey: &'a Survey,
+    pub requirements: &'a Requirements,
+    /// TTLs are this many times what the survey asks for. It rises if runs go wrong in ways that the survey cannot see.
+    pub stretch: Millis,
+}
+
 pub struct Levers<'a> {
-    study: &'a Study,
-    survey: &'a Survey,
+    problem: Problem<'a>,
+    loss: Loss,
+    /// What other goals have chosen. No lever goes below it.
+    base: &'a Choice,
+    /// Whether a bound at zero may take in partners on the side that the query left out.
+    crosses_zero: bool,
     levers: Vec<Lever>,
 }
 
@@ -35,6 +49,9 @@ struct Candidate {
     cost: f64,
 }
 
+/// To Flink, a TTL of 0 is none.
+const OFF: Candidate = Candidate { value: 0, lost: 0, cost: 0.0 };
+
 /// The setting that limits how long this side of a join waits. Where no hint can name an input, the job's TTL does.
 pub fn limit_of(study: &Study, node: NodeId, side: Side) -> Option<Setting<'_>> {
     let bound = if side == Side::Left { Kind::UpperBound } else { Kind::LowerBound };
@@ -44,48 +61,197 @@ pub fn limit_of(study: &Study, node: NodeId, side: Side) -> Option<Setting<'_>> 
     own.or_else(|| others.into_iter().find(|setting| is_regular && setting.kind == Kind::StateTtl))
 }
 
-impl<'a> Levers<'a> {
-    pub fn new(study: &'a Study, survey: &'a Survey) -> Result<Self, Message> {
-        let mut needs: Vec<(Setting, Vec<Millis>, f64)> = Vec::new();
-        for (join, side) in survey.joins.iter().flat_map(|join| Side::BOTH.map(|side| (join, side))) {
-            let Some(setting) = limit_of(study, join.node, side) else { continue };
-            let place = needs.iter().position(|(known, ..)| known.id == setting.id).unwrap_or(needs.len());
-            needs.extend((place == needs.len()).then(|| (setting, Vec::new(), 0.0)));
-            needs[place].1.extend(needs_of(study, join, side));
-            needs[place].2 += join.price(side);
+impl Problem<'_> {
+    /// The cheapest choice that adds to `base` and loses at most so many rows or, if none does, the fewest.
+    pub fn cheapest(self, loss: Loss, allowed: u64, base: &Choice) -> Result<Choice, Message> {
+        let as_meant = Levers::new(self, loss, base, false)?.cheapest(allowed)?;
+        if as_meant.excess == 0 {
+            return Ok(as_meant.choice);
         }
-        let (dimensions, settings) = (study.dimensions(), study.settings());
-        let mut levers = Vec::new();
-        let mut switched_off = Vec::new();
-        for (setting, needs, price) in needs {
-            match dimensions.guards_of(&setting, &settings) {
-                Some(guards) => {
-                    switched_off.extend(guards.into_iter().map(String::from));
-                    levers.extend(reach(&setting, needs, price));
-                }
-                None => switched_off.push(setting.id),
-            }
-        }
-        // A dimension's row is needed for as long as the job runs, however short this run is. To Flink, 0 is no TTL.
-        for setting in settings.iter().filter(|setting| switched_off.contains(&setting.id)) {
-            levers.push(Lever::new(setting, vec![Candidate { value: 0, lost: 0, cost: 0.0 }]));
-        }
-        for setting in study.settings().iter().filter(|setting| setting.kind == Kind::WindowSize) {
-            let Some(join) = survey.joins.iter().find(|join| setting.owner == Owner::Node(join.node)) else { continue };
-            levers.push(window(study, survey, setting, join.price(Side::Left) + join.price(Side::Right))?);
-        }
-        Ok(Self { study, survey, levers })
+        let crossing = Levers::new(self, loss, base, true)?.cheapest(allowed)?;
+        Ok(if crossing.excess < as_meant.excess { crossing.choice } else { as_meant.choice })
     }
 
-    /// The cheapest choice that loses at most so many rows or, if none does, the one that loses the fewest.
-    ///
+    /// The choice that loses the fewest rows within so much state or, if none fits, the smallest.
+    pub fn best_within(self, bytes: f64, base: &Choice) -> Result<Choice, Message> {
+        let levers = Levers::new(self, Loss::Any, base, false)?;
+        let (mut low, mut high) = (0, self.survey.now.rated * self.survey.joins.len() as u64);
+        while high - low > high / 50 {
+            let middle = low.midpoint(high);
+            let plan = self.study.with(&levers.cheapest(middle)?.choice)?.1;
+            if self.survey.estimate(&plan)[Metric::PeakStateBytes] <= Some(bytes) {
+                high = middle
+            } else {
+                low = middle + 1
+            }
+        }
+        Ok(levers.cheapest(high)?.choice)
+    }
+
+    /// Watermark delays under which no row of the survey is late.
+    pub fn patient_watermarks(self) -> Choice {
+        let delay = |setting: Setting| {
+            let Owner::Table(table) = setting.owner else { return None };
+            let needed = ladder::coarse().find(|delay| *delay > self.survey.lifetimes.disorder[table])?;
+            (Some(self.survey.lifetimes.disorder[table]) > setting.value).then_some((setting.id, needed))
+        };
+        self.watermarks().into_iter().filter_map(delay).collect()
+    }
+
+    fn watermarks(&self) -> Vec<Setting<'_>> {
+        let mut settings = self.study.settings();
+        settings.retain(|it| it.kind == Kind::WatermarkDelay && !self.requirements.is_pinned(&it.id));
+        settings
+    }
+}
+
+impl<'a> Levers<'a> {
+    fn new(problem: Problem<'a>, loss: Loss, base: &'a Choice, crosses_zero: bool) -> Result<Self, Message> {
+        let mut levers = Self { problem, loss, base, crosses_zero, levers: Vec::new() };
+        let Problem { study, survey, requirements, .. } = problem;
+        let (dimensions, settings) = (study.dimensions(), study.settings());
+        let floors = Floors::new(study, survey, requirements);
+        let mut switched_off = Vec::new();
+        for setting in settings.iter().filter(|setting| !requirements.is_pinned(&setting.id)) {
+            let limits: Vec<_> = levers
+                .sides()
+                .filter(|it| limit_of(study, it.0.node, it.1).is_some_and(|it| it.id == setting.id))
+                .collect();
+            let steps = match setting.kind {
+                Kind::StateTtl | Kind::InputTtl(_) => match dimensions.guards_of(setting, &settings) {
+                    // The job's TTL may still be too short for a rank or the like.
+                    Some(_) if limits.is_empty() && setting.kind == Kind::StateTtl => levers.raise(setting, &floors),
+                    _ if limits.is_empty() => continue,
+                    Some(guards) => {
+                        switched_off.extend(guards);
+                        levers.ttls(setting, &limits, &floors)
+                    }
+                    // A dimension's row is needed for as long as the job runs, however short this run is.
+                    None => vec![OFF],
+                },
+                // These say what the job means, so they are no way to make its result correct.
+                _ if loss == Loss::Unmeant => continue,
+                Kind::LowerBound | Kind::UpperBound if !limits.is_empty() => levers.bounds(setting, &limits),
+                Kind::WindowSize => levers.windows(setting)?,
+                _ => continue,
+            };
+            levers.add(setting, steps);
+        }
+        levers.levers.retain(|lever| !switched_off.contains(&lever.id.as_str()));
+        for id in switched_off.into_iter().filter(|id| !requirements.is_pinned(id)) {
+            levers.levers.push(Lever { id: id.into(), steps: vec![OFF] });
+        }
+        Ok(levers)
+    }
+
+    /// The sides of the joins whose losses count.
+    fn sides(&self) -> impl Iterator<Item = (&'a Surveyed, Side)> + use<'a> {
+        let loss = self.loss;
+        let joins = self.problem.survey.joins.iter().filter(move |join| loss.includes(join.node));
+        joins.flat_map(|join| Side::BOTH.map(|side| (join, side)))
+    }
+
+    /// Keeps the steps that go as far as the base, and that lose fewer rows than any cheaper one.
+    fn add(&mut self, setting: &Setting, mut steps: Vec<Candidate>) {
+        let reach = |value: i64| if value == 0 && setting.kind.is_optional() { i64::MAX } else { value.abs() };
+        if let Some((_, chosen)) = self.base.iter().find(|(id, _)| *id == setting.id) {
+            steps.retain(|step| reach(step.value) >= reach(*chosen));
+        }
+        let mut fewest = u64::MAX;
+        steps.retain(|step| step.lost < fewest && std::mem::replace(&mut fewest, step.lost) > 0);
+        if !steps.is_empty() {
+            self.levers.push(Lever { id: setting.id.clone(), steps });
+        }
+    }
+
+    fn ttls(&self, setting: &Setting, limits: &[(&Surveyed, Side)], floors: &Floors) -> Vec<Candidate> {
+        let Problem { study, requirements, stretch, .. } = self.problem;
+        // The job's TTL also limits joins whose losses do not count here, and must not fall for them.
+        let counted = |node| limits.iter().any(|(join, _)| join.node == node);
+        let mut others = study
+            .plan
+            .joins()
+            .filter(|(node, _)| !counted(*node))
+            .flat_map(|(node, _)| Side::BOTH.map(|side| (node, side)));
+        let is_shared = others.any(|(node, side)| limit_of(study, node, side).is_some_and(|it| it.id == setting.id));
+        let kept = if is_shared { setting.value } else { Some(0) };
+        let Some(least) = floors.least(setting).zip(kept).map(|(least, kept)| least.max(kept)) else {
+            return vec![OFF];
+        };
+        let needs = limits.iter().flat_map(|(surveyed, side)| {
+            let join = join_at(&study.plan, surveyed.node);
+            let cases = surveyed.cases.iter().filter(move |case| !case.is_beyond_settings(join));
+            // A row has expired at the very end of its TTL.
+            cases.filter_map(move |case| Some(stretch * wait_at(case, *side)? + 1 + requirements.outage))
+        });
+        let steps = steps(setting, needs.collect(), least, price(limits));
+        if steps.is_empty() { vec![OFF] } else { steps }
+    }
+
+    /// The one step of a TTL that no join has, if it is below its floor.
+    fn raise(&self, setting: &Setting, floors: &Floors) -> Vec<Candidate> {
+        let Some(present) = setting.value.filter(|_| !floors.needs(setting).is_empty()) else { return Vec::new() };
+        match floors.least(setting) {
+            Some(least) if least <= present => Vec::new(),
+            least => {
+                let value = least.and_then(|least| ladder::fine().find(|ttl| *ttl >= least));
+                vec![value.map_or(OFF, |value| Candidate { value, ..OFF })]
+            }
+        }
+    }
+
+    /// A bound that lies on the far side of zero is a rule of the business, and stays.
+    fn bounds(&self, setting: &Setting, limits: &[(&Surveyed, Side)]) -> Vec<Candidate> {
+        if setting.value.is_some_and(|value| sign(setting) * value < 0) {
+            return Vec::new();
+        }
+        let mut needs = Vec::new();
+        for (surveyed, side) in limits {
+            if let Strategy::Interval(interval) = &join_at(&self.problem.study.plan, surveyed.node).strategy {
+                needs.extend(surveyed.cases.iter().filter_map(|case| self.bound_for(case, interval, *side)));
+            }
+        }
+        steps(setting, needs, 0, price(limits))
+    }
+
+    /// How far this side's bound must reach for a row, if the row depends on it.
+    fn bound_for(&self, case: &Case, interval: &Interval, side: Side) -> Option<Millis> {
+        let need = |side: Side| {
+            let strict = if side == Side::Left { interval.upper.strict } else { interval.lower.strict };
+            let need = case.waits[side]?.length + i64::from(strict);
+            // "The last reading before the trip" must not become the next one after it. But a row that has its key to
+            // itself owns its partner, and only a clock that is wrong can have put that on the other side.
+            let is_closed = interval.reach(side) <= 0 && interval.reach(side.other()) > 0;
+            (need == 0 || !is_closed || (self.crosses_zero && case.needs_all)).then_some(need)
+        };
+        let own = need(side)?;
+        let is_nearest = need(side.other()).is_none_or(|other| (own, side as u8) < (other, side.other() as u8));
+        (case.needs_all || is_nearest).then_some(own)
+    }
+
+    fn windows(&self, setting: &Setting) -> Result<Vec<Candidate>, Message> {
+        let Problem { study, survey, .. } = self.problem;
+        let limits: Vec<_> = self.sides().filter(|(join, _)| setting.owner == Owner::Node(join.node)).collect();
+        if limits.is_empty() {
+            return Ok(Vec::new());
+        }
+        let longest = (survey.span / LEAST_WINDOWS).max(setting.value.unwrap_or(0)).max(SECOND);
+        let step = |size: Millis| {
+            let lost = survey.lost(&study.with(&[(setting.id.clone(), size)])?.1, self.loss);
+            Ok(Candidate { value: size, lost, cost: size as f64 * price(&limits) })
+        };
+        let sizes = ladder::coarse().filter(|size| (SECOND..=longest).contains(size));
+        ladder::including(sizes, setting.value).into_iter().map(step).collect()
+    }
+
     /// A watermark delay is raised only if late rows are part of the loss. It is never lowered: it guards against
     /// disorder that the workload may not show, and costs little.
-    pub fn cheapest(&self, allowed: u64) -> Result<Choice, Message> {
-        let mut watermarks = self.study.settings();
-        watermarks.retain(|setting| setting.kind == Kind::WatermarkDelay);
-        let present = watermarks.iter().filter_map(|setting| setting.value).max();
-        let longer = present.map(|it| ladder::spanning(ladder::coarse(), it, it + sweep::lateness(self.survey)));
+    fn cheapest(&self, allowed: u64) -> Result<Fitted, Message> {
+        let watermarks = self.problem.watermarks();
+        let chosen = |setting: &Setting| self.base.iter().find(|(id, _)| *id == setting.id).map(|(_, delay)| *delay);
+        let present = watermarks.iter().filter_map(|setting| chosen(setting).or(setting.value)).max();
+        let lateness = sweep::lateness(self.problem.survey);
+        let longer = present.map(|it| ladder::spanning(ladder::coarse(), it, it + lateness));
         let mut best = self.fit(allowed, Choice::new())?;
         for delay in longer.iter().flatten().filter(|delay| Some(**delay) > present) {
             let fitted = self.fit(allowed, watermarks.iter().map(|setting| (setting.id.clone(), *delay)).collect())?;
@@ -95,24 +261,39 @@ impl<'a> Levers<'a> {
                 break;
             }
         }
-        Ok(best.choice)
+        Ok(best)
     }
 
     /// Shares out the budget, less the rows that are lost whatever the levers do.
     fn fit(&self, allowed: u64, fixed: Choice) -> Result<Fitted, Message> {
+        let Problem { study, survey, .. } = self.problem;
         let mut budget = allowed;
         loop {
             let steps = share(&self.levers, budget);
             let levers = self.levers.iter().zip(&steps).map(|(lever, step)| (lever.id.clone(), step.value));
-            let choice: Choice = fixed.iter().cloned().chain(levers).collect();
-            let plan = self.study.with(&choice)?.1;
-            let excess = self.survey.lost(&plan).saturating_sub(allowed);
+            let choice = self.completed(fixed.iter().cloned().chain(levers).collect());
+            let plan = study.with(&choice)?.1;
+            let excess = survey.lost(&plan, self.loss).saturating_sub(allowed);
             if excess == 0 || budget == 0 {
-                return Ok(Fitted { choice, excess, bytes: self.survey.state(&plan)[1] });
+                return Ok(Fitted { choice, excess, bytes: survey.state(&plan)[1] });
             }
             let spent = steps.iter().map(|step| step.lost).sum::<u64>().min(budget);
             budget = spent.saturating_sub(excess.max(spent / 20));
         }
+    }
+
+    /// Adds the rest of the base. If the job's TTL moves, the inputs that are to keep theirs get it as a hint.
+    fn completed(&self, mut choice: Choice) -> Choice {
+        let settings = self.problem.study.settings();
+        let moves_job_ttl =
+            settings.iter().any(|it| it.kind == Kind::StateTtl && choice.iter().any(|(id, _)| *id == it.id));
+        let inputs = settings.into_iter().filter(|it| moves_job_ttl && matches!(it.kind, Kind::InputTtl(_)));
+        for (id, value) in self.base.iter().cloned().chain(inputs.map(|it| (it.id, it.value.unwrap_or(0)))) {
+            if choice.iter().all(|(known, _)| *known != id) {
+                choice.push((id, value));
+            }
+        }
+        choice
     }
 }
 
@@ -123,50 +304,30 @@ struct Fitted {
     bytes: f64,
 }
 
-/// How long this side must be kept for each row that depends on it.
-fn needs_of(study: &Study, surveyed: &Surveyed, side: Side) -> Vec<Millis> {
-    let strategy = &join_at(&study.plan, surveyed.node).strategy;
-    let needs = surveyed.cases.iter().filter_map(|case| match strategy {
-        // A row has expired at the very end of its TTL.
-        Strategy::Regular(_) => case.waits[side].map(|wait| wait.length + 1),
-        Strategy::Interval(interval) => {
-            let strict = if side == Side::Left { interval.upper.strict } else { interval.lower.strict };
-            delays::deciding(case, strategy).filter(|it| it.0 == side).map(|(_, length)| length + i64::from(strict))
-        }
-        _ => None,
-    });
-    needs.collect()
+/// How long this side of a regular join must be kept for a row, if the row depends on it.
+fn wait_at(case: &Case, side: Side) -> Option<Millis> {
+    let own = case.waits[side]?.length;
+    (case.needs_all || case.waits[side.other()].is_none_or(|other| own <= other.length)).then_some(own)
 }
 
-/// A bound or TTL. A bound that lies on the far side of zero is a rule of the business, and stays.
-fn reach(setting: &Setting, mut needs: Vec<Millis>, price: f64) -> Option<Lever> {
-    let sign = if setting.kind == Kind::LowerBound { -1 } else { 1 };
-    let least = if setting.kind.is_optional() { LEAST_TTL } else { 0 };
+fn price(limits: &[(&Surveyed, Side)]) -> f64 {
+    limits.iter().map(|(join, side)| join.price(*side)).sum()
+}
+
+fn sign(setting: &Setting) -> i64 {
+    if setting.kind == Kind::LowerBound { -1 } else { 1 }
+}
+
+/// The round values of a bound or TTL from `least` on, and its present one, each with the needs that it falls short of.
+fn steps(setting: &Setting, mut needs: Vec<Millis>, least: Millis, price: f64) -> Vec<Candidate> {
     needs.sort_unstable();
-    let steps = ladder::fine().filter(|length| *length >= least).map(|length| Candidate {
-        value: sign * length,
+    let step = |length: Millis| Candidate {
+        value: sign(setting) * length,
         lost: (needs.len() - needs.partition_point(|need| *need <= length)) as u64,
         cost: length as f64 * price,
-    });
-    setting.value.is_none_or(|value| sign * value >= 0).then(|| Lever::new(setting, steps.collect()))
-}
-
-fn window(study: &Study, survey: &Survey, setting: &Setting, price: f64) -> Result<Lever, Message> {
-    let longest = (survey.span / LEAST_WINDOWS).max(setting.value.unwrap_or(0)).max(SECOND);
-    let step = |size: Millis| {
-        let lost = survey.lost(&study.with(&[(setting.id.clone(), size)])?.1);
-        Ok(Candidate { value: size, lost, cost: size as f64 * price })
     };
-    let sizes = ladder::coarse().filter(|size| (SECOND..=longest).contains(size));
-    Ok(Lever::new(setting, sizes.map(step).collect::<Result<_, Message>>()?))
-}
-
-impl Lever {
-    fn new(setting: &Setting, mut steps: Vec<Candidate>) -> Self {
-        let mut fewest = u64::MAX;
-        steps.retain(|step| step.lost < fewest && std::mem::replace(&mut fewest, step.lost) > 0);
-        Self { id: setting.id.clone(), steps }
-    }
+    let lengths = ladder::including(ladder::fine(), setting.value.map(i64::abs));
+    lengths.into_iter().filter(|length| *length >= least).map(step).collect()
 }
 
 /// One step of each lever: the cheapest that together lose at most `budget` rows, or else each lever's last.

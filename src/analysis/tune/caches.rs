@@ -1,5 +1,6 @@
 //! The smallest lookup caches that keep the database's load and the stale answers within their limits.
 
+use super::bounds::Problem;
 use super::study::Choice;
 use super::survey::Survey;
 use super::trial::add_lookups;
@@ -26,10 +27,13 @@ struct Caches<'a> {
     survey: &'a Survey,
     /// For each table its TTL, and then for each its rows, since 0 rows must have the last word.
     choice: Choice,
+    /// The ids of the settings that stay as they are, whatever the choice says.
+    held: Vec<String>,
 }
 
 /// Limits on queries a second and on the share of stale answers. If both cannot hold, freshness wins.
-pub fn cheapest(study: &Study, survey: &Survey, queries: Option<f64>, stale: Option<f64>) -> Result<Choice, Message> {
+pub fn cheapest(problem: Problem, queries: Option<f64>, stale: Option<f64>) -> Result<Choice, Message> {
+    let Problem { study, survey, requirements, .. } = problem;
     let settings = study.settings();
     let of = |kind| settings.iter().filter(move |setting| setting.kind == kind);
     let fresh_enough = |figures: &Figures| stale.is_none_or(|limit| figures[Metric::StaleRate] <= Some(limit));
@@ -43,7 +47,11 @@ pub fn cheapest(study: &Study, survey: &Survey, queries: Option<f64>, stale: Opt
         _ => setting.value.filter(|_| queries.is_none()).unwrap_or(UNLIMITED),
     };
     let choice = of(Kind::CacheTtl).chain(of(Kind::CacheRows)).map(|it| (it.id.clone(), start(it))).collect();
-    let mut caches = Caches { study, survey, choice };
+    // If stale answers do not matter, a cache that never expires has no use for a TTL.
+    let has_cache = |ttl: &Setting| of(Kind::CacheRows).any(|rows| rows.owner == ttl.owner && rows.value != Some(0));
+    let lasting = of(Kind::CacheTtl).filter(|ttl| stale.is_none() && ttl.value.is_none() && has_cache(ttl));
+    let held = lasting.map(|ttl| ttl.id.clone()).chain(requirements.pinned.iter().cloned()).collect();
+    let mut caches = Caches { study, survey, choice, held };
     let load = |figures: &Figures| figures[Metric::QueriesPerSecond].unwrap_or(0.0);
     let longest = caches.choice.clone();
     let set_ttls = |bound: fn(i64, i64) -> i64| {
@@ -53,7 +61,7 @@ pub fn cheapest(study: &Study, survey: &Survey, queries: Option<f64>, stale: Opt
     if stale.is_some() {
         let falling: Vec<_> = ttls.iter().rev().copied().collect();
         if !caches.first_that(&falling, set_ttls(i64::min), fresh_enough)? {
-            return Ok(of(Kind::CacheRows).map(|setting| (setting.id.clone(), 0)).collect());
+            return Ok(caches.free(of(Kind::CacheRows).map(|setting| (setting.id.clone(), 0))));
         }
     } else if let Some(limit) = queries {
         // Nothing says how stale an answer may be, so entries live no longer than the load demands.
@@ -63,7 +71,7 @@ pub fn cheapest(study: &Study, survey: &Survey, queries: Option<f64>, stale: Opt
         };
         caches.first_that(&ttls, raise, |figures| load(figures) <= 0.9 * limit)?;
     }
-    let Some(limit) = queries else { return Ok(caches.choice) };
+    let Some(limit) = queries else { return Ok(caches.free(caches.choice.clone())) };
     let sizes: Vec<_> = ladder::rows(SIZES).collect();
     for table in 0..tables {
         // The tables that are still to come get an equal share of what the limit leaves.
@@ -75,15 +83,21 @@ pub fn cheapest(study: &Study, survey: &Survey, queries: Option<f64>, stale: Opt
             |it| load(it) <= share * 1.000_001,
         )?;
     }
-    let uncached: Vec<_> = caches.choice[tables..].iter().map(|(_, rows)| *rows == 0).collect();
-    let needed = (0..).zip(caches.choice).filter(|(place, _)| uncached.get(*place) != Some(&true));
-    Ok(needed.map(|(_, setting)| setting).collect())
+    let uncached: Vec<_> =
+        caches.choice[tables..].iter().map(|(id, rows)| *rows == 0 && !caches.held.contains(id)).collect();
+    let needed = (0..).zip(caches.choice.clone()).filter(|(place, _)| uncached.get(*place) != Some(&true));
+    Ok(caches.free(needed.map(|(_, setting)| setting)))
 }
 
 impl Caches<'_> {
+    /// Those of the settings that may move.
+    fn free(&self, settings: impl IntoIterator<Item = (String, i64)>) -> Choice {
+        settings.into_iter().filter(|(id, _)| !self.held.contains(id)).collect()
+    }
+
     fn figures(&self) -> Result<Figures, Message> {
         let mut figures = Figures::default();
-        add_lookups(&mut figures, &self.survey.meter.lookups(&self.study.with(&self.choice)?.1));
+        add_lookups(&mut figures, &self.survey.meter.lookups(&self.study.with(&self.free(self.choice.clone()))?.1));
         Ok(figures)
     }
 

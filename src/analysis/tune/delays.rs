@@ -12,19 +12,15 @@ pub fn list(study: &Study, survey: &Survey) -> Vec<Delays> {
 }
 
 /// The wait that decides a row's fate, as the right input's time less the left's.
-pub fn deciding(case: &Case, strategy: &Strategy) -> Option<(Side, Millis)> {
+fn deciding(case: &Case) -> Option<(Side, Millis)> {
     let waits = Side::BOTH.into_iter().filter_map(|side| Some((side, case.waits[side]?.length)));
-    match strategy {
-        Strategy::Regular(_) => waits.max_by_key(|(_, length)| *length),
-        _ => waits.min_by_key(|(_, length)| *length),
-    }
+    if case.needs_all { waits.max_by_key(|(_, length)| *length) } else { waits.min_by_key(|(_, length)| *length) }
 }
 
 fn distribution(study: &Study, surveyed: &Surveyed) -> Option<Delays> {
     let join = join_at(&study.plan, surveyed.node);
     let signed = |(side, length): (Side, Millis)| if side == Side::Left { length } else { -length };
-    let mut gaps: Vec<_> =
-        surveyed.cases.iter().filter_map(|case| deciding(case, &join.strategy)).map(signed).collect();
+    let mut gaps: Vec<_> = surveyed.cases.iter().filter_map(deciding).map(signed).collect();
     gaps.sort_unstable();
     let handle = |side| {
         let setting = bounds::limit_of(study, surveyed.node, side)?;

@@ -45,6 +45,14 @@ pub fn spanning(ladder: impl Iterator<Item = i64>, low: i64, high: i64) -> Vec<i
     rungs[first..=last].to_vec()
 }
 
+/// A ladder with one more rung, which need not be round.
+pub fn including(ladder: impl Iterator<Item = i64>, rung: Option<i64>) -> Vec<i64> {
+    let mut rungs: Vec<_> = ladder.chain(rung).collect();
+    rungs.sort_unstable();
+    rungs.dedup();
+    rungs
+}
+
 /// At most `count` of the values, evenly spread, with the first and the last.
 pub fn thinned(values: Vec<i64>, count: usize) -> Vec<i64> {
     if values.len() <= count {

@@ -1,21 +1,24 @@
 //! The data on which every setting is tried, and the SQL that each setting gives.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::recount::{Rated, Recount};
-use super::survey::Survey;
+use super::guesses::delays_to_tune;
+use super::sizing::{can_grow, fans_out, longer, reach};
+use super::survey::{Survey, SurveyRun};
 use super::trial::{self, Trial};
 use crate::Dimensions;
-use crate::scale::Sample;
-use joinlab_core::{Arg, Message, Millis, Side, msg};
+use crate::scale::{LONGEST_RUN, Sample};
+use joinlab_core::{Arg, Message, Millis, Side, TableId, msg};
 use joinlab_planner::edit::settings;
 use joinlab_planner::edit::settings::{Kind, Owner, Setting};
+use joinlab_planner::edit::ttl::{self, TtlState};
 use joinlab_planner::plan::{Plan, Strategy};
 use joinlab_planner::{plan, sql};
+use joinlab_scenario::Scenario;
 use joinlab_scenario::run::Run;
-use joinlab_scenario::workload::{Field, Workload};
-use joinlab_scenario::{Scenario, workload};
-use joinlab_views::tuning::Dial;
+use joinlab_scenario::workload::Workload;
+use joinlab_views::tuning::{Dial, Figures, Findings, Metric, UnknownDelay};
 
 /// Enough for 100,000 orders and their payments, and few enough for a ledger to follow every row.
 pub const EVENTS: u64 = 250_000;
@@ -32,34 +35,92 @@ pub enum Size {
 /// Values for settings, by id.
 pub type Choice = Vec<(String, i64)>;
 
+/// A run to be made.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Job {
+    pub sql: String,
+    pub rows: Rows,
+    /// Whether to find out how correct its result is.
+    pub audits: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rows {
+    /// The study's workload, from this seed.
+    Seed(u32),
+    /// The scenario's own, as `joinlab run` plays them.
+    Own,
+}
+
 pub struct Study {
     /// As the user has it.
     input: Scenario,
     size: Size,
-    pub(super) sample: Sample,
+    /// What the sample is taken from, and about how many events it may have.
+    whole: (Scenario, u64),
+    sample: Sample,
+    /// The scenario's own rows, if they are not the sample and are few enough to run.
+    own: Option<Sample>,
     pub(super) plan: Rc<Plan>,
     /// For how long orders begin, if that is longer than the scenario says.
     lengthened: Option<Millis>,
     /// What must be said of imported rows: those left out, and how they may flatter a bound.
     pub(super) caveats: Vec<Message>,
+    /// Why the files cannot show the longest delays, if they end too soon for that.
+    pub(super) short_export: Option<Message>,
 }
 
 impl Study {
     /// `plan` is the scenario's own.
     pub fn new(scenario: &Scenario, plan: &Rc<Plan>, size: Size) -> Result<Self, Message> {
         let mut data = scenario.clone();
-        data.workload.drop_guessed_lateness();
-        let (events, lengthened) = match size {
-            Size::Events(events) => (events, scenario.volume.is_none().then(|| longer(&data.workload, plan, events))),
-            Size::AsWritten => (crate::scale::EVENTS, None),
+        data.workload.untie_guesses();
+        let own = Scenario { volume: None, ..data.clone() };
+        let (events, is_free) = match size {
+            Size::Events(events) => (events, scenario.volume.is_none() && can_grow(&data.workload)),
+            Size::AsWritten => (crate::scale::EVENTS, false),
         };
-        let lengthened = lengthened.flatten().inspect(|duration| data.workload.duration.0 = *duration);
+        let lengthened = if is_free { longer(&data.workload, plan, events) } else { None };
+        let guessed = data.workload.guessed(plan);
+        let has_guessed_rate = data.workload.has_guessed_rate();
+        data.workload.duration.0 = lengthened.unwrap_or(data.workload.duration.0);
+        if is_free && has_guessed_rate && data.workload.duration.0 == LONGEST_RUN {
+            // A job with a long TTL is inferred with few rows a day, and one made-up rate is as good as another.
+            data.workload.rate *= (events / data.workload.estimated_events(plan).max(1)).max(1) as f64;
+        }
         let warnings = data.workload.findings(plan).into_iter().filter(|finding| finding.warns);
         let mut caveats: Vec<_> = warnings.map(|finding| finding.message).collect();
+        let short_export = data.workload.short_export(plan);
+        caveats.retain(|caveat| Some(caveat) != short_export.as_ref());
         caveats.extend(data.workload.leave_out_recent(plan));
         caveats.extend(scenario.cluster.as_ref().map(|_| msg!("cluster-left-out")));
-        let sample = Sample::new(&data, plan, events, longest_delay(&data.workload))?;
-        Ok(Self { input: scenario.clone(), size, sample, plan: plan.clone(), lengthened, caveats })
+        let mut sample = Sample::new(&data, plan, events, reach(&data.workload, plan))?;
+        if is_free {
+            sample.guessed = guessed;
+        }
+        let is_apart = own.workload != sample.scenario.workload;
+        let can_run = own.workload.is_listed() || own.workload.estimated_events(plan) <= crate::scale::EVENTS;
+        let own = (is_apart && can_run).then(|| Sample::new(&own, plan, crate::scale::EVENTS, 0)).transpose()?;
+        let (input, plan) = (scenario.clone(), plan.clone());
+        Ok(Self { input, size, whole: (data, events), sample, own, plan, lengthened, caveats, short_export })
+    }
+
+    /// What is known before any run.
+    pub(super) fn findings(&self) -> Findings {
+        let (plan, workload) = (&self.plan, &self.data().workload);
+        let name = |table: TableId| plan.tables[table].name.clone();
+        let unknown = |table: TableId| {
+            Some(UnknownDelay { follows: workload.tables.get(&name(table))?.follows.clone()?, table: name(table) })
+        };
+        let of_streams = (1..).zip(plan.joins()).filter(|(_, (_, join))| join.lookup().is_none());
+        Findings {
+            dials: self.dials(),
+            joins: of_streams.map(|(number, (_, join))| (number, join.written.names[1].clone())).collect(),
+            guessed: self.sample.guessed.clone(),
+            unknown_delays: delays_to_tune(workload, plan).into_iter().filter_map(unknown).collect(),
+            unknown_changes: workload.guessed_changes(plan).into_iter().map(name).collect(),
+            ..Findings::default()
+        }
     }
 
     pub fn sql(&self) -> &str {
@@ -92,18 +153,57 @@ impl Study {
         self.has_input_of(other) && same_but_for_sql(self.data(), other.data())
     }
 
-    /// A full run of this SQL, not yet started.
-    pub fn trial(&self, sql: &str, seed: u32) -> Result<Trial, Message> {
-        Ok(Trial::new(&self.sample, self.run(sql, seed)?))
+    pub(super) fn has_own_rows(&self) -> bool {
+        self.own.is_some()
     }
 
-    /// The same on the study's own seed, where `rated` is from.
-    pub(super) fn recount(&self, sql: &str, rated: Rc<Rated>) -> Result<Recount, Message> {
-        Ok(Recount::new(&self.sample, self.run(sql, self.seed())?, rated))
+    /// The job as it is written, not yet started. It does not find out how correct the result is.
+    pub fn trial_as_written(&self) -> Result<Trial, Message> {
+        self.trial(&Job { sql: self.sql().into(), rows: Rows::Seed(self.seed()), audits: false })
     }
 
-    fn run(&self, sql: &str, seed: u32) -> Result<Run, Message> {
-        Run::new(self.compile(sql)?, &Scenario { sql: sql.into(), seed, ..self.data().clone() })
+    pub(super) fn trial(&self, job: &Job) -> Result<Trial, Message> {
+        let plan = self.compile(&job.sql)?;
+        let (sample, seed) = match (job.rows, &self.own) {
+            (Rows::Own, Some(own)) => (Cow::Borrowed(own), self.seed()),
+            (Rows::Own, None) => (self.sample_for(&plan)?, self.seed()),
+            (Rows::Seed(seed), _) => (self.sample_for(&plan)?, seed),
+        };
+        let run = Run::new(plan, &Scenario { sql: job.sql.clone(), seed, ..sample.scenario.clone() })?;
+        Ok(Trial::new(&sample, run, job.audits))
+    }
+
+    pub(super) fn survey(&self) -> Result<SurveyRun, Message> {
+        self.survey_of(self.plan.clone())
+    }
+
+    /// Whether the job's TTLs may hide from a survey what later operators need. A row that the first join loses never
+    /// reaches the second. `now` are the figures of the job as it is written.
+    pub(super) fn hides_waits(&self, now: &Figures) -> bool {
+        let states = ttl::states(&self.plan);
+        let feeds_another = |state: &TtlState| states.iter().any(|other| other.node > state.node);
+        // Without TTLs, streams that share keys would make more pairs than a run can hold.
+        now[Metric::Correct] != Some(1.0)
+            && states.iter().any(|state| state.ttl.is_some() && feeds_another(state))
+            && !fans_out(&self.data().workload)
+    }
+
+    pub(super) fn survey_without_ttls(&self) -> Result<SurveyRun, Message> {
+        let ttls = self.settings().into_iter().filter(|it| matches!(it.kind, Kind::StateTtl | Kind::InputTtl(_)));
+        self.survey_of(self.with(&ttls.map(|setting| (setting.id, 0)).collect::<Choice>())?.1)
+    }
+
+    fn survey_of(&self, plan: Rc<Plan>) -> Result<SurveyRun, Message> {
+        Ok(SurveyRun::new(&self.sample, Run::new(plan, self.data())?))
+    }
+
+    /// The study's sample or, for settings that hold a volume's rows for longer than that runs, one that fills them.
+    pub(super) fn sample_for(&self, plan: &Plan) -> Result<Cow<'_, Sample>, Message> {
+        let (whole, events) = &self.whole;
+        if whole.volume.is_some() && self.sample.is_too_short_for(plan) {
+            return Sample::new(whole, plan, *events, 0).map(Cow::Owned);
+        }
+        Ok(Cow::Borrowed(&self.sample))
     }
 
     /// The script with these settings, and its plan. It is planned again after each, since edits may overlap.
@@ -176,6 +276,7 @@ impl Study {
             id: setting.id.clone(),
             label,
             of_cache: in_rows || setting.kind == Kind::CacheTtl,
+            is_state_ttl: matches!(setting.kind, Kind::StateTtl | Kind::InputTtl(_)),
             in_rows,
             value: setting.value,
         }
@@ -192,11 +293,17 @@ impl Study {
             let from = Arg::duration(self.input.workload.duration.0);
             msg!("tune-assume-lengthened", from = from, to = Arg::duration(to))
         }));
-        sentences.extend(self.is_generated().then(|| stated_delays(&self.input.workload)).into_iter().flatten());
-        sentences.extend(self.caveats.iter().cloned());
+        sentences.extend(
+            self.is_generated()
+                .then(|| stated_delays(&self.input.workload, &self.sample.guessed))
+                .into_iter()
+                .flatten(),
+        );
+        sentences.extend(self.short_export.iter().chain(&self.caveats).cloned());
         sentences.extend(survey.definitions.iter().cloned());
         sentences.extend(trial::amount_name(&self.plan).map(|column| msg!("tune-assume-amount", column = column)));
-        sentences.extend(survey.method.iter().cloned());
+        let projection = survey.meter.project();
+        sentences.extend(projection.unsteady.into_iter().chain(projection.method));
         sentences.extend(survey.now.state_interval());
         sentences
     }
@@ -211,44 +318,13 @@ fn same_but_for_sql(a: &Scenario, b: &Scenario) -> bool {
     (a.flink, a.seed, &a.stand_ins, &a.volume, &a.workload) == (b.flink, b.seed, &b.stand_ins, &b.volume, &b.workload)
 }
 
-fn stated_delays(workload: &Workload) -> impl Iterator<Item = Message> {
-    workload.tables.iter().flat_map(|(name, table)| {
+fn stated_delays(workload: &Workload, guessed: &[String]) -> impl Iterator<Item = Message> {
+    let stated = workload.tables.iter().filter(|(name, _)| !guessed.contains(&format!("tables.{name}.delay")));
+    stated.flat_map(|(name, table)| {
         let followed = table.follows.iter().flat_map(|first| table.delay.points.iter().map(move |it| (first, it)));
         followed.filter(|(_, (percent, _))| *percent > 0.0).map(move |(first, (percent, delay))| {
             let (share, delay) = (Arg::Share(percent / 100.0), Arg::duration(delay.0));
             msg!("tune-assume-delay", share = share, table = name, first = first, delay = delay, rows = table.rows)
         })
     })
-}
-
-/// The duration that gives about this many events at the same rate, if that is longer and tells the same story.
-fn longer(workload: &Workload, plan: &Plan, events: u64) -> Option<Millis> {
-    // A longer run would water an incident down.
-    let has_incident = workload.burst.factor != 1.0 || workload.tables.values().any(|table| !table.faults.is_empty());
-    // Two streams joined on a user, say, find more partners the longer they run.
-    let is_unique = |key: &String| {
-        // Both a table's name and a nested column's may have dots.
-        workload.tables.iter().any(|(name, table)| {
-            let column = key.strip_prefix(name).and_then(|rest| rest.strip_prefix('.'));
-            column.is_some_and(|column| {
-                table.population.is_some() || matches!(table.columns.get(column), Some(Field::Entity | Field::Row))
-            })
-        })
-    };
-    let fans_out = workload.keys.iter().flatten().any(|pair| !pair.iter().any(is_unique));
-    if workload.is_listed() || has_incident || fans_out {
-        return None;
-    }
-    let mut trial = workload.clone();
-    let mut fits = |duration: &Millis| {
-        trial.duration.0 = *duration;
-        trial.estimated_events(plan) <= events
-    };
-    super::ladder::fine().skip_while(|duration| *duration <= workload.duration.0).take_while(&mut fits).last()
-}
-
-/// How long an order's rows may take to come, all but a very few.
-fn longest_delay(workload: &Workload) -> Millis {
-    let own = |table: &workload::TableSpec| table.delay.quantile(0.9995) * i64::from(table.rows);
-    workload.tables.values().map(own).sum()
 }

@@ -2,33 +2,56 @@
 
 use std::rc::Rc;
 
-use super::recount::Rated;
-use super::trial::{Trial, add_lookups};
+use super::lifetimes::Lifetimes;
+use super::trial::{Gauges, add_lookups};
 use super::wait::{self, Wait, Waits};
 use crate::ledger::{Fates, Visit};
-use crate::scale::Meter;
+use crate::scale::{Meter, Sample};
 use crate::shape::scanned_tables;
-use crate::{RowIndex, View};
+use crate::{Recorder, Recording, RowIndex, View};
 use joinlab_core::{Api, Message, Millis, Moment, Side, msg};
 use joinlab_engine::row_bytes;
 use joinlab_planner::plan::{Join, NodeId, PhysicalOp, Plan, Strategy, TimeAttribute};
-use joinlab_views::tuning::{Figures, Metric};
+use joinlab_scenario::run::Run;
+use joinlab_views::tuning::{Figures, JoinRate, Metric};
 
 /// State is counted at this many instants.
 const PROBES: usize = 509;
 
+/// The run of the job as written, with a ledger.
+pub struct SurveyRun {
+    sample: Sample,
+    recorder: Recorder,
+    gauges: Gauges,
+}
+
+/// Which lost rows count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    /// Those of one join's match rate.
+    AtJoin(NodeId),
+    /// Those that the SQL means to join, and that expire or come late. They make the result wrong.
+    Unmeant,
+    /// Those of the job's match rate.
+    Any,
+}
+
 pub struct Survey {
     plan: Rc<Plan>,
+    /// Of the surveyed plan.
     pub now: Figures,
+    /// Of the job as it is written. They differ if the survey was made without its TTLs.
+    pub written: Figures,
     pub events: u64,
     /// From the first row's arrival until new rows stop, leaving out the tail.
     pub span: Millis,
     pub joins: Vec<Surveyed>,
     pub meter: Meter,
-    /// What the match rate means here, and how the figures were projected.
+    pub lifetimes: Lifetimes,
+    /// What the match rate means here.
     pub definitions: Vec<Message>,
-    pub method: Vec<Message>,
-    pub rated: Option<Rc<Rated>>,
+    /// How many rows of the run each case stands for.
+    pub one_in: u64,
     rows: usize,
     /// What [`Self::state`] gives for the surveyed plan.
     own_state: [f64; 2],
@@ -51,32 +74,79 @@ pub struct Surveyed {
 pub struct Case {
     row: RowIndex,
     pub waits: Waits,
+    /// Whether it is lost if it misses any of its partners.
+    pub needs_all: bool,
     /// Whether the join kept it. For a lookup, whether it would have without a cache.
     pub kept: bool,
 }
 
-impl Survey {
-    pub fn new(trial: Trial) -> Result<Self, Message> {
-        let (now, view, plan) = (trial.figures()?, trial.ledger().at(Moment::END), trial.run().plan().clone());
-        let joins: Vec<_> = trial.rated_joins().map(|join| Surveyed::new(view, join, &trial.meter)).collect();
+impl SurveyRun {
+    pub fn new(sample: &Sample, run: Run) -> Self {
+        Self { sample: sample.clone(), gauges: Gauges::new(sample, &run, true), recorder: Recorder::new(run, None) }
+    }
+
+    /// Returns whether the run is over.
+    pub fn advance(&mut self, max_steps: u64) -> bool {
+        let recording = self.recorder.advance_observed(max_steps, |step| self.gauges.record(step));
+        if recording == Recording::Restarted {
+            self.gauges = Gauges::new(&self.sample, self.recorder.run(), true);
+        }
+        recording == Recording::Finished
+    }
+
+    pub fn progress(&self) -> f64 {
+        self.recorder.run().progress()
+    }
+
+    pub fn finish(self) -> Result<Survey, Message> {
+        let (run, ledger) = (self.recorder.run(), self.recorder.ledger());
+        let (now, meter) = self.gauges.finish(run)?;
+        if ledger.is_full() {
+            return Err(msg!("tune-too-many-pairs"));
+        }
+        let (view, plan) = (ledger.at(Moment::END), run.plan().clone());
+        // The joins of two streams or, if there are none, the lookups.
+        let of_streams = ledger.joins.iter().any(|it| it.log.join.lookup().is_none());
+        let tuned = ledger.joins.iter().filter(|it| it.log.join.lookup().is_none() == of_streams);
+        let (covered, left_out): (Vec<_>, Vec<_>) = tuned.partition(|it| ledger.covers(it.log.node));
+        let joins: Vec<_> = covered.into_iter().map(|join| Surveyed::new(view, join, &meter)).collect();
         let rated = joins.iter().flat_map(|join| &join.cases).map(|case| view.rows()[case.row as usize].arrival.0);
         let span = rated.clone().max().zip(rated.min()).map_or(0, |(last, first)| last - first);
-        let rate = |join: &Surveyed| {
-            msg!("tune-assume-rate", of = join.cases.len(), denominator = trial.ledger().denominator(join.node))
+        let rate = |((node, _), rate): ((NodeId, &Join), &JoinRate)| {
+            msg!("tune-assume-rate", of = rate.rated, denominator = ledger.denominator(node))
         };
-        let mut definitions: Vec<_> = joins.iter().map(rate).collect();
-        definitions.extend((joins.len() > 1).then(|| msg!("tune-assume-every-join")));
-        let is_regular = |it: &Surveyed| matches!(join_at(&plan, it.node).strategy, Strategy::Regular(_));
-        definitions.extend(joins.iter().any(is_regular).then(|| msg!("tune-assume-every-partner")));
-        definitions.extend(trial.ledger().sample().label());
-        let left_out = trial.ledger().joins.iter().filter(|join| !trial.ledger().covers(join.log.node));
-        definitions.extend(left_out.map(|join| msg!("tune-assume-left-out", table = &join.log.join.written.names[1])));
-        let (events, rows, weight) = (trial.run().totals().events_in, view.rows().len(), trial.weight());
-        let method = trial.meter.project().method;
-        let (rated, own_state, meter) = (Rated::of(&trial).map(Rc::new), [0.0; 2], trial.meter);
-        let survey =
-            Self { plan, now, events, span, joins, meter, definitions, method, rated, rows, own_state, weight };
-        Ok(Self { own_state: survey.state(&survey.plan), ..survey })
+        let mut definitions: Vec<_> = plan.joins().zip(&now.joins).map(rate).collect();
+        if now.joins.len() > 1 {
+            definitions.push(msg!("tune-assume-every-join"));
+        }
+        if joins.iter().flat_map(|join| &join.cases).any(|case| case.needs_all) {
+            definitions.push(msg!("tune-assume-every-partner"));
+        }
+        let left_out = left_out.into_iter().map(|join| &join.log.join.written.names[1]);
+        definitions.extend(left_out.map(|table| msg!("tune-assume-left-out", table = table)));
+        let one_in = u64::from(ledger.sample().one_in);
+        let survey = Survey {
+            lifetimes: Lifetimes::of(view),
+            events: run.totals().events_in,
+            rows: view.rows().len(),
+            weight: f64::from(self.sample.one_in) * one_in as f64,
+            own_state: [0.0; 2],
+            written: now.clone(),
+            plan,
+            now,
+            span,
+            joins,
+            meter,
+            definitions,
+            one_in,
+        };
+        Ok(Survey { own_state: survey.state(&survey.plan), ..survey })
+    }
+}
+
+impl Survey {
+    pub fn standing_in_for(self, written: Figures) -> Self {
+        Self { written, ..self }
     }
 
     /// The figures that one pass can tell of a plan that differs from the surveyed one only in its settings.
@@ -84,7 +154,8 @@ impl Survey {
         let mut figures = Figures::default();
         figures.rated = self.now.rated;
         if self.now.rated > 0 && self.joins.iter().all(|it| join_at(plan, it.node).lookup().is_none()) {
-            figures[Metric::MatchRate] = Some(1.0 - self.lost(plan) as f64 / self.now.rated as f64);
+            let lost = (self.lost(plan, Loss::Any) * self.one_in).min(self.now.rated);
+            figures[Metric::MatchRate] = Some(1.0 - lost as f64 / self.now.rated as f64);
         }
         // Operators that no setting touches are in the measured figure already.
         let ([rows, bytes], [old_rows, old_bytes]) = (self.state(plan), self.own_state);
@@ -95,13 +166,14 @@ impl Survey {
         figures
     }
 
-    /// How many rows any join of the plan would lose.
-    pub fn lost(&self, plan: &Plan) -> u64 {
+    /// How many of the cases' rows the plan would lose.
+    pub fn lost(&self, plan: &Plan, loss: Loss) -> u64 {
         let mut lost = vec![false; self.rows];
-        for surveyed in &self.joins {
+        for surveyed in self.joins.iter().filter(|join| loss.includes(join.node)) {
             let (join, later) = (join_at(plan, surveyed.node), self.added_delay(plan, surveyed.node));
-            let cases = surveyed.cases.iter().filter(|case| !case.is_kept(plan, join, later));
-            cases.for_each(|case| lost[case.row as usize] = true);
+            for case in surveyed.cases.iter().filter(|case| !case.is_kept(plan, join, later)) {
+                lost[case.row as usize] |= loss != Loss::Unmeant || case.is_meant(plan, join);
+            }
         }
         lost.into_iter().filter(|lost| *lost).count() as u64
     }
@@ -152,6 +224,15 @@ impl Survey {
     }
 }
 
+impl Loss {
+    pub fn includes(self, join: NodeId) -> bool {
+        match self {
+            Self::AtJoin(only) => only == join,
+            Self::Unmeant | Self::Any => true,
+        }
+    }
+}
+
 impl Surveyed {
     fn new(view: View, join: &Fates, meter: &Meter) -> Self {
         let (log, plan) = (&join.log, view.ledger.plan());
@@ -159,8 +240,10 @@ impl Surveyed {
         let case = |row| {
             let answer = join.history.current(row)?.visit.and_then(|visit| log[visit].lookup_answer());
             let uncached = answer.and_then(|answer| answer.current.as_ref()).map(|rows| !rows.is_empty());
-            let kept = wait::is_kept(view, join, row).map(|kept| uncached.unwrap_or(kept))?;
-            Some(Case { row, waits: if waits_at_all { wait::waits(view, join, row) } else { Waits::default() }, kept })
+            let kept = wait::is_kept(join, row).map(|kept| uncached.unwrap_or(kept))?;
+            let needs_all = waits_at_all && wait::needs_every_partner(join, row);
+            let waits = if waits_at_all { wait::waits(view, join, row, needs_all) } else { Waits::default() };
+            Some(Case { row, waits, needs_all, kept })
         };
         let of_side = |side| log.visits.iter().filter(move |visit| visit.side == side && waits_at_all);
         let when = |tick| view.when(tick).map_or(i64::MAX, |at| at.0);
@@ -194,29 +277,50 @@ const ENTRY_BYTES: f64 = 80.0;
 impl Case {
     /// `later` is how much later the join's watermarks come than they did in the survey.
     fn is_kept(&self, plan: &Plan, join: &Join, later: Millis) -> bool {
-        let mut waits = Side::BOTH.into_iter().filter_map(|side| Some((side, self.waits[side]?)));
-        let watermark = |wait: Wait| wait.watermark.saturating_sub(later);
-        match &join.strategy {
-            _ if self.waits.iter().all(Option::is_none) => self.kept,
-            Strategy::Regular(regular) => {
-                waits.all(|(side, wait)| regular.ttl[side].is_none_or(|ttl| wait.length < ttl))
-            }
-            Strategy::Interval(interval) => waits.any(|(side, wait)| {
-                let time_of_first = wait.from + if wait.first == side { 0 } else { wait.length };
-                let time_of_second = wait.from + if wait.first == side { wait.length } else { 0 };
-                let gone = watermark(wait) > time_of_first + interval.reach(wait.first) + interval.min_cleanup_interval
-                    || (join.api.is_interval_join() && watermark(wait) > time_of_second);
-                let gone = gone && join.api != Api::IntervalJoinReplay;
-                (-interval.reach(side.other())..=interval.reach(side)).contains(&wait.length)
-                    && !(gone && interval.clock == TimeAttribute::Rowtime)
-            }),
-            Strategy::Window { window, .. } => waits.any(|(_, wait)| {
-                let end = window.assign(wait.from, &plan.config.zone).map(|(_, end)| end).max().unwrap_or(i64::MIN);
-                let last = window.last_instant(end, &plan.config.zone);
-                wait.from + wait.length <= last && (window.proctime || watermark(wait) < last + join.allowed_lateness)
-            }),
-            Strategy::Temporal { .. } | Strategy::Lookup(_) => self.kept,
+        if self.is_beyond_settings(join) {
+            return self.kept;
         }
+        let mut waits = Side::BOTH.into_iter().filter_map(|side| Some((side, self.waits[side]?)));
+        let is_met = |(side, wait)| is_met(plan, join, side, wait, later);
+        if self.needs_all { waits.all(is_met) } else { waits.any(is_met) }
+    }
+
+    /// Whether it would be kept if nothing expired or came late.
+    fn is_meant(&self, plan: &Plan, join: &Join) -> bool {
+        match join.strategy {
+            Strategy::Regular(_) => !self.is_beyond_settings(join),
+            _ => self.is_kept(plan, join, Millis::MAX / 4),
+        }
+    }
+
+    /// Whether it does not wait at all, or was lost to a regular join's own condition on time.
+    pub fn is_beyond_settings(&self, join: &Join) -> bool {
+        let has_expired = self.waits.iter().flatten().any(|wait| wait.missed);
+        self.waits.iter().all(Option::is_none)
+            || (matches!(join.strategy, Strategy::Regular(_)) && !self.kept && !has_expired)
+    }
+}
+
+/// Whether a row of this side is still there, and within the bounds, when its partner comes.
+fn is_met(plan: &Plan, join: &Join, side: Side, wait: Wait, later: Millis) -> bool {
+    let watermark = wait.watermark.saturating_sub(later);
+    match &join.strategy {
+        Strategy::Regular(regular) => regular.ttl[side].is_none_or(|ttl| wait.length < ttl),
+        Strategy::Interval(interval) => {
+            let time_of_first = wait.from + if wait.first == side { 0 } else { wait.length };
+            let time_of_second = wait.from + if wait.first == side { wait.length } else { 0 };
+            let gone = watermark > time_of_first + interval.reach(wait.first) + interval.min_cleanup_interval
+                || (join.api.is_interval_join() && watermark > time_of_second);
+            let gone = gone && join.api != Api::IntervalJoinReplay;
+            (-interval.reach(side.other())..=interval.reach(side)).contains(&wait.length)
+                && !(gone && interval.clock == TimeAttribute::Rowtime)
+        }
+        Strategy::Window { window, .. } => {
+            let end = window.assign(wait.from, &plan.config.zone).map(|(_, end)| end).max().unwrap_or(i64::MIN);
+            let last = window.last_instant(end, &plan.config.zone);
+            wait.from + wait.length <= last && (window.proctime || watermark < last + join.allowed_lateness)
+        }
+        Strategy::Temporal { .. } | Strategy::Lookup(_) => true,
     }
 }
 

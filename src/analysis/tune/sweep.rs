@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::study::{Job, Rows};
 use super::survey::Survey;
-use super::{Job, Study, caches, ladder};
+use super::{Study, caches, ladder};
 use joinlab_core::{HOUR, MINUTE, Message, Millis, SECOND, Side, msg};
 use joinlab_planner::edit::settings::{Kind, Owner, Setting};
-use joinlab_views::tuning::{Axis, Figures, Point, Sweep};
+use joinlab_views::tuning::{Axis, Figures, Metric, Point, Sweep};
 
 /// The most values on the axis of a curve, and on each axis of a grid. The present value is one more.
 const VALUES: [usize; 2] = [11, 5];
@@ -36,13 +37,16 @@ impl Sweeper {
             values: given.clone().unwrap_or_else(|| values(study, survey, setting, count)),
         };
         let axes: Vec<_> = settings.iter().map(axis).collect();
+        // A bound or a window changes what the job means, and hardly how correct it is.
+        let audits =
+            settings.iter().any(|it| !matches!(it.kind, Kind::LowerBound | Kind::UpperBound | Kind::WindowSize));
         let (mut jobs, mut points) = (Vec::new(), Vec::new());
         for values in grid(&axes) {
             let (sql, plan) = study.with(&ids.iter().cloned().zip(values.clone()).collect::<Vec<_>>())?;
-            jobs.push((sql, study.seed()));
+            jobs.push(Job { sql, rows: Rows::Seed(study.seed()), audits });
             points.push(Point { values, estimate: survey.estimate(&plan), exact: None });
         }
-        let metrics = survey.now.iter().map(|(metric, _)| metric);
+        let metrics = survey.now.iter().map(|(metric, _)| metric).filter(|metric| audits || *metric != Metric::Correct);
         let metrics = metrics.filter(|metric| axes.iter().any(|it| it.dial.of_cache == metric.is_of_cache())).collect();
         Ok((Self { jobs }, Sweep { axes, points, metrics }))
     }
@@ -86,11 +90,7 @@ fn values(study: &Study, survey: &Survey, setting: &Setting, count: usize) -> Ve
             [0].into_iter().chain(ladder::spanning(ladder::rows(&[10, 20, 50]), (keys / 500).max(10), keys)).collect()
         }
     };
-    let mut values = ladder::thinned(rungs, count);
-    values.extend(setting.value);
-    values.sort_unstable();
-    values.dedup();
-    values
+    ladder::including(ladder::thinned(rungs, count).into_iter(), setting.value)
 }
 
 /// From the wait that half the rows exceed to the longest.

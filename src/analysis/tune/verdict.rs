@@ -1,13 +1,12 @@
-//! What may be claimed from a search's runs, and what must be said with it.
+//! What may be claimed from a search's runs.
 
 use super::Study;
+use super::search::Evidence;
 use super::study::Choice;
-use super::survey::{Survey, join_at};
-use joinlab_core::{Arg, Message, msg};
+use super::survey::Survey;
+use joinlab_core::{Message, msg};
 use joinlab_planner::edit::settings;
-use joinlab_planner::edit::settings::{Kind, Setting};
-use joinlab_planner::plan::{Plan, State, Strategy};
-use joinlab_views::tuning::{Change, Figures, Goal, Metric, Recommendation, Verdict};
+use joinlab_views::tuning::{Change, Figures, Goal, Metric, Recommendation, Requirements, Verdict};
 
 /// The normal quantile for 95% confidence, one-sided.
 const Z: f64 = 1.645;
@@ -23,131 +22,91 @@ pub fn most_lost(rows: u64, target: f64) -> Option<u64> {
     (0..=rows).take_while(|lost| lower_limit(1.0 - *lost as f64 / rows as f64, rows as f64) >= target).last()
 }
 
-/// The least match rate that all the runs together support.
-pub fn supported(runs: &[Figures]) -> Option<f64> {
-    let rows: f64 = runs.iter().map(|run| run.rated as f64).sum();
-    let matched: Option<f64> = runs.iter().map(|run| Some(run[Metric::MatchRate]? * run.rated as f64)).sum();
+/// The least value of this match rate that all the runs together support.
+pub fn supported(target: Goal, runs: &[Figures]) -> Option<f64> {
+    let rows: f64 = runs.iter().map(|run| target.rated(run) as f64).sum();
+    let matched: Option<f64> = runs.iter().map(|run| Some(target.value(run)? * target.rated(run) as f64)).sum();
     Some(lower_limit(matched? / rows, rows))
 }
 
 pub struct Outcome<'a> {
-    pub goals: &'a [Goal],
+    pub study: &'a Study,
+    pub survey: &'a Survey,
+    pub requirements: &'a Requirements,
+    /// The goal for `correct` that a target implies.
+    pub floor: Option<Goal>,
     pub choice: &'a Choice,
-    /// On the scenario's seed, then on others.
-    pub runs: &'a [Figures],
-    /// If the state is over its limit, an estimate of the best that fits in it.
-    pub within: Option<Figures>,
+    pub evidence: &'a Evidence,
 }
 
 impl Outcome<'_> {
-    pub fn recommendation(&self, study: &Study, survey: &Survey) -> Result<Recommendation, Message> {
-        let (sql, plan) = study.with(self.choice)?;
-        let (old, new) = (study.settings(), settings::list(&plan, &sql));
+    pub fn recommendation(&self) -> Result<Recommendation, Message> {
+        let (sql, plan) = self.study.with(self.choice)?;
+        let (old, new) = (self.study.settings(), settings::list(&plan, &sql));
         let change = |(id, _): &(String, i64)| {
             let [before, after] = [&old, &new].map(|settings| settings.iter().find(|setting| setting.id == *id));
             let (before, to) = (before?, after?.value);
-            (before.value != to).then(|| Change { dial: study.dial(before), to })
+            (before.value != to).then(|| Change { dial: self.study.dial(before), to })
         };
         let changes: Vec<_> = self.choice.iter().filter_map(change).collect();
         let (verdict, headline) = self.verdict(changes.is_empty());
-        let mut notes = self.evidence(study);
-        notes.extend(self.cautions(survey, &plan, &new));
+        let notes = self.notes(&plan, &new)?;
         drop(new);
         Ok(Recommendation {
-            goals: self.goals.to_vec(),
+            requirements: self.requirements.clone(),
             verdict,
             headline,
             changes,
             sql,
-            before: survey.now.clone(),
-            after: self.runs[0].clone(),
-            confirmations: self.runs[1..].to_vec(),
+            before: self.survey.written.clone(),
+            after: self.after().clone(),
+            confirmations: self.evidence.runs[1..].to_vec(),
             notes,
             bad_day: Vec::new(),
         })
     }
 
-    fn target(&self) -> Option<f64> {
-        self.goals.iter().find(|goal| goal.metric == Metric::MatchRate).map(|goal| goal.limit)
+    /// The figures on the scenario's seed.
+    pub fn after(&self) -> &Figures {
+        &self.evidence.runs[0]
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = Goal> {
+        self.requirements.goals.iter().copied().filter(|goal| goal.metric == Metric::MatchRate)
     }
 
     fn verdict(&self, unchanged: bool) -> (Verdict, Message) {
-        let missed_by =
-            |run: &Figures| self.goals.iter().find(|goal| !goal.is_met(run)).map(|it| (*it, run[it.metric]));
-        let rows = self.runs[0].rated;
-        let too_few =
-            self.target().filter(|target| most_lost(rows, *target).is_none() || supported(self.runs) < Some(*target));
-        match (missed_by(&self.runs[0]), self.runs.iter().find_map(missed_by), too_few) {
-            (Some((goal, value)), ..) => {
-                let (figure, value) = (goal.metric.label(), goal.metric.show(value.unwrap_or(0.0)));
-                let headline = match self.goals.len() {
-                    1 => msg!("tune-impossible", figure = figure, goal = goal.show(), value = value),
-                    _ => msg!("tune-impossible-together", figure = figure, goal = goal.show(), value = value),
-                };
-                (Verdict::Impossible, headline)
-            }
-            (_, _, Some(target)) => {
-                let headline = msg!("tune-too-small", rows = rows, target = Metric::MatchRate.show(target));
-                (Verdict::SampleTooSmall, headline)
-            }
-            (_, Some((goal, value)), _) => {
-                let (figure, value) = (goal.metric.label(), goal.metric.show(value.unwrap_or(0.0)));
-                (Verdict::SampleTooSmall, msg!("tune-unsteady", figure = figure, goal = goal.show(), value = value))
-            }
-            _ if unchanged => (Verdict::Met, msg!("tune-met-already")),
-            _ => (Verdict::Met, msg!("tune-met")),
+        let (goals, after) = (&self.requirements.goals, self.after());
+        let shown = |goal: Goal, run: &Figures| goal.metric.show(goal.value(run).unwrap_or(0.0));
+        if let Some(goal) = goals.iter().find(|goal| !goal.is_met(after)) {
+            let (figure, value) = (goal.label(), shown(*goal, after));
+            let headline = match goals.len() {
+                1 => msg!("tune-impossible", figure = figure, goal = goal.show(), value = value),
+                _ => msg!("tune-impossible-together", figure = figure, goal = goal.show(), value = value),
+            };
+            return (Verdict::Impossible, headline);
         }
-    }
-
-    fn evidence(&self, study: &Study) -> Vec<Message> {
-        let mut notes = Vec::new();
-        let state = self.goals.iter().find(|goal| goal.metric == Metric::PeakStateBytes);
-        if let Some((goal, within)) = state.zip(self.within.as_ref()) {
-            let limit = goal.metric.show(goal.limit);
-            notes.push(match within[Metric::MatchRate].filter(|_| goal.is_met(within)) {
-                Some(rate) => msg!("tune-note-within", limit = limit, rate = Arg::Share(rate)),
-                None => msg!("tune-note-never-within", limit = limit),
-            });
+        if let Some(floor) = self.floor.filter(|floor| !floor.is_met(after) && floor.value(after).is_some()) {
+            let (from, to) = (shown(floor, &self.survey.written), shown(floor, after));
+            return (Verdict::Impossible, msg!("tune-less-correct", from = from, to = to));
         }
-        let rows: u64 = self.runs.iter().map(|run| run.rated).sum();
-        if let Some((target, least)) = self.target().zip(supported(self.runs)) {
-            notes.push(msg!("tune-note-confidence", rate = Metric::MatchRate.show(least), rows = rows));
-            // With about ten lost rows to expect, the tail is seen rather than guessed.
-            let needed = libm::ceil(10.0 / (1.0 - target) - 1e-6);
-            let is_thin = (self.runs[0].rated as f64) < needed && needed.is_finite();
-            notes.extend(is_thin.then(|| msg!("tune-note-rows-needed", rows = needed)));
+        if let Some(cause) = self.study.short_export.clone().filter(|_| self.requirements.moves_state()) {
+            return (Verdict::SampleTooSmall, msg!("tune-export-too-short", cause = cause));
         }
-        notes.extend(self.runs[0].state_interval());
-        notes.extend(study.caveats.iter().cloned());
-        notes.extend((!study.is_generated()).then(|| msg!("tune-note-no-seeds")));
-        notes
-    }
-
-    fn cautions(&self, survey: &Survey, plan: &Plan, settings: &[Setting]) -> Vec<Message> {
-        let chosen = || settings.iter().filter(|setting| self.choice.iter().any(|(id, _)| *id == setting.id));
-        let ttls =
-            chosen().filter(|it| matches!(it.kind, Kind::InputTtl(_) | Kind::StateTtl)).filter_map(|it| it.value);
-        let holds = chosen().filter(|it| !matches!(it.kind, Kind::CacheRows | Kind::CacheTtl));
-        let longest = holds.filter_map(|setting| setting.value).map(i64::abs).max().filter(|it| *it > survey.span);
-        let has_window =
-            survey.joins.iter().any(|it| matches!(join_at(plan, it.node).strategy, Strategy::Window { .. }));
-        let misses_rate = self.goals.iter().any(|it| it.metric == Metric::MatchRate && !it.is_met(&self.runs[0]));
-        let keeps_more = plan.nodes.iter().find(|node| node.state().is_some_and(State::groups_rows));
-        let span = Arg::duration(survey.span / 1000 * 1000);
-        let notes = [
-            ttls.clone().min().map(|ttl| msg!("tune-note-wall-clock", ttl = Arg::duration(ttl))),
-            keeps_more
-                .filter(|_| ttls.count() > 0)
-                .map(|node| msg!("tune-note-other-state", operator = node.op.name())),
-            longest.map(|it| msg!("tune-note-short-run", span = span.clone(), setting = Arg::duration(it))),
-            (has_window && misses_rate).then(|| msg!("tune-note-window")),
-        ];
-        let unused = self.goals.iter().filter(|goal| self.runs[0][goal.metric].is_none());
-        notes
-            .into_iter()
-            .flatten()
-            .chain(unused.map(|it| msg!("tune-note-unused", figure = it.metric.label())))
-            .collect()
+        let is_unproven = |target: &Goal| {
+            most_lost(target.rated(after), target.limit).is_none()
+                || supported(*target, &self.evidence.runs) < Some(target.limit)
+        };
+        if let Some(target) = self.targets().find(is_unproven) {
+            let (rows, target) = (target.rated(after), Metric::MatchRate.show(target.limit));
+            return (Verdict::SampleTooSmall, msg!("tune-too-small", rows = rows, target = target));
+        }
+        let miss = |goal: &Goal| Some((*goal, self.evidence.runs_for(*goal).find(|run| !goal.is_met(run))?));
+        if let Some((goal, run)) = goals.iter().find_map(miss) {
+            let headline = msg!("tune-unsteady", figure = goal.label(), goal = goal.show(), value = shown(goal, run));
+            return (Verdict::SampleTooSmall, headline);
+        }
+        (Verdict::Met, if unchanged { msg!("tune-met-already") } else { msg!("tune-met") })
     }
 }
 

@@ -9,7 +9,7 @@ use joinlab_engine::Removal;
 use joinlab_planner::plan::Strategy;
 
 /// A row is compared with this many partners on each side of its time, so that a hot key stays linear.
-const NEIGHBOURS: usize = 16;
+pub const NEIGHBOURS: usize = 16;
 
 /// How long one side of a pair has to wait for the other.
 #[derive(Clone, Copy, Debug)]
@@ -29,27 +29,32 @@ pub struct Wait {
 pub type Waits = [Option<Wait>; 2];
 
 /// Whether the join kept the row. `None` if the row has no partner to lose.
-///
-/// In a regular join, the batch answer has every pair. So an order that expires before its last parcel is lost too,
-/// although it met the first.
-pub fn is_kept(view: View, join: &Fates, row: RowIndex) -> Option<bool> {
-    let matched = match join.history.current(row)?.rating {
-        Rating::Matched => true,
-        Rating::Missed | Rating::NotInDatabase => false,
-        Rating::NotCounted => return None,
-    };
-    let expires = matches!(&join.log.join.strategy, Strategy::Regular(it) if it.ttl != [None, None]);
-    Some(matched && !(expires && waits(view, join, row).iter().flatten().any(|wait| wait.missed)))
+pub fn is_kept(join: &Fates, row: RowIndex) -> Option<bool> {
+    match join.history.current(row)?.rating {
+        Rating::Matched => Some(true),
+        Rating::Missed => Some(false),
+        Rating::NotCounted | Rating::NotInDatabase => None,
+    }
 }
 
-/// For a regular join, the longest waits; for the others, where one partner is enough, the shortest.
-pub fn waits(view: View, join: &Fates, row: RowIndex) -> Waits {
+/// The row's stays at the join that no change has taken back.
+fn standing(join: &Fates, row: RowIndex) -> impl Iterator<Item = &Visit> {
+    let visits = join.visits_of(row).iter().rev().take(NEIGHBOURS).map(|index| &join.log[*index]);
+    visits.filter(|visit| visit.side == subject(&join.log.join) && visit.ended.is_none())
+}
+
+/// Whether the row is lost if it misses any of its partners.
+pub fn needs_every_partner(join: &Fates, row: RowIndex) -> bool {
+    standing(join, row).next().is_some_and(|visit| join.log.needs_every_partner(visit))
+}
+
+/// The longest waits if the row needs every partner, and the shortest if one is enough.
+pub fn waits(view: View, join: &Fates, row: RowIndex, needs_all: bool) -> Waits {
     let (log, mut found) = (&join.log, Waits::default());
     let is_regular = matches!(log.join.strategy, Strategy::Regular(_));
-    let visits = join.visits_of(row).iter().rev().take(NEIGHBOURS).map(|index| &log[*index]);
-    for own in visits.filter(|visit| visit.side == subject(&log.join) && visit.ended.is_none()) {
+    for own in standing(join, row) {
         // An outer join writes its row again at every match, which restarts the TTL.
-        let (restarts, mut written) = (is_regular && log.join.kind.preserves(own.side), own.time);
+        let (restarts, mut written) = (needs_all && is_regular && log.join.kind.preserves(own.side), own.time);
         for (partner, adjacent) in partners(join, own) {
             let (side, mut wait) = between(view, join, own, partner);
             if restarts && side == own.side {
@@ -58,7 +63,7 @@ pub fn waits(view: View, join: &Fates, row: RowIndex) -> Waits {
             }
             let old = found[side].get_or_insert(wait);
             let missed = old.missed || wait.missed;
-            *old = Wait { missed, ..if (wait.length > old.length) == is_regular { wait } else { *old } };
+            *old = Wait { missed, ..if (wait.length > old.length) == needs_all { wait } else { *old } };
         }
     }
     found

@@ -100,6 +100,7 @@ fn row(slider: &Slider, value: Option<f64>) -> Html {
         let example = quantity(typed.unit, typed.stops[typed.stops.len() / 2].unwrap_or_default());
         act(match value {
             Some(value) => Action::Slide(typed.clone(), Some(value)),
+            None if typed.can_be_empty && text.trim().is_empty() => Action::Change(typed.change(None)),
             None => Action::Refuse(joinlab_core::msg!("page-bad-value", typed = text, example = example)),
         });
     };

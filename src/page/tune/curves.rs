@@ -20,6 +20,7 @@ pub fn charts(sweep: &Sweep) -> Vec<(Message, Vec<Metric>)> {
     let alone = |metric: Metric| (metric.label(), vec![metric]);
     let mut charts = vec![
         alone(MatchRate),
+        alone(Correct),
         alone(PeakStateBytes),
         (msg!("tune-chart-latency"), vec![LatencyP50, LatencyP99]),
         (msg!("tune-chart-padding"), vec![PaddingLatencyP50, PaddingLatencyP99]),
@@ -44,7 +45,7 @@ struct Levels {
 
 impl Levels {
     fn new(metric: Metric, values: &[f64], pixels: f64) -> Self {
-        if metric == Metric::MatchRate {
+        if matches!(metric, Metric::MatchRate | Metric::Correct) {
             // Match rates differ only in the last per cent, so the axis is logarithmic in the share that is lost.
             let short = values.iter().filter(|value| **value < 1.0).map(|value| -(1.0 - value).log10());
             let nines = (short.fold(1.0, f64::max) - 1e-9).ceil();
@@ -71,7 +72,7 @@ impl Levels {
 
 /// The chart, and where its points lie. They are evenly spaced, as their values grow by about equal factors.
 pub fn picture(sweep: &Sweep, metrics: &[Metric], goals: &[Goal], (width, height): (u32, u32)) -> (String, Scale) {
-    let goal = goals.iter().find(|goal| goal.metric == metrics[0]).map(|goal| goal.limit);
+    let goal = goals.iter().find(|goal| goal.metric == metrics[0] && goal.join.is_none()).map(|goal| goal.limit);
     let values = sweep.points.iter().flat_map(|point| metrics.iter().filter_map(|metric| point.best()[*metric]));
     let floor = f64::from(height) - 22.0;
     let levels = Levels::new(metrics[0], &values.chain(goal).collect::<Vec<_>>(), floor - 8.0);

@@ -22,7 +22,11 @@ pub fn picture(sweep: &Sweep, metric: Metric, (width, height): (u32, u32)) -> (S
     let at = |column: f64, row: f64| (across.pixel(column) as i32, up.pixel(row) as i32);
     let depth = |point: &Point| {
         let value = point.best()[metric]?;
-        Some(if metric == Metric::MatchRate { -(1.0001 - value).log10() } else { value.sqrt() })
+        Some(if matches!(metric, Metric::MatchRate | Metric::Correct) {
+            -(1.0001 - value).log10()
+        } else {
+            value.sqrt()
+        })
     };
     let depths = || sweep.points.iter().filter_map(depth);
     let (least, most) = (depths().fold(f64::MAX, f64::min), depths().fold(f64::MIN, f64::max));

@@ -8,11 +8,12 @@ use crate::text::{figure, say, t};
 use joinlab_protocol::tune::{Tuning, tables};
 use joinlab_protocol::{Change, Job, Patch};
 use joinlab_views::tuning;
-use joinlab_views::tuning::{Figures, Metric, Recommendation, Verdict};
+use joinlab_views::tuning::{Figures, Goal, Metric, Recommendation, Requirements, Verdict};
 
 /// The figures that stand out, if the job has them.
-const HEADLINES: [(Metric, &str); 8] = [
+const HEADLINES: [(Metric, &str); 9] = [
     (Metric::MatchRate, "match-rate"),
+    (Metric::Correct, "correct"),
     (Metric::PeakStateBytes, "peak-state"),
     (Metric::QueriesPerSecond, "queries"),
     (Metric::StaleRate, "stale"),
@@ -22,7 +23,8 @@ const HEADLINES: [(Metric, &str); 8] = [
     (Metric::PaddingLatencyP99, "padding"),
 ];
 
-pub fn view(tuning: &Tuning, job: &Job) -> Html {
+/// `asked` is what the form says now.
+pub fn view(tuning: &Tuning, job: &Job, asked: &Requirements) -> Html {
     let findings = &tuning.findings;
     let Some(recommendation) = &findings.recommendation else {
         return html! {
@@ -30,9 +32,13 @@ pub fn view(tuning: &Tuning, job: &Job) -> Html {
                 <div class="panel-head"><h2>{t!("tune-as-written")}</h2></div>
                 if let Some(now) = &findings.now {
                     <div class="tune-body">
-                        {tiles("present", now, None)}
-                        <p class="muted">{t!("tune-basis", rows = now.rated)}</p>
-                        <p>{t!("tune-invitation")}</p>
+                        {tiles("present", now, None, &findings.guessed)}
+                        if findings.unknown_delays.is_empty() {
+                            <p class="muted">{t!("tune-basis", rows = now.rated)}</p>
+                            <p>{t!("tune-invitation")}</p>
+                        } else {
+                            <p>{t!("tune-answer-first")}</p>
+                        }
                     </div>
                 } else {
                     <p class="empty">{t!("tune-no-figures")}</p>
@@ -45,8 +51,9 @@ pub fn view(tuning: &Tuning, job: &Job) -> Html {
         Verdict::SampleTooSmall => "unsure",
         Verdict::Impossible => "missed",
     };
-    let metrics: Vec<_> = tables::metrics(recommendation).collect();
-    let mark = |place: usize| (classes!(standing(recommendation, metrics[place])), Html::default());
+    let lines = tables::lines(recommendation);
+    let mark = |place: usize| (classes!(lines[place].goal().map(|it| standing(recommendation, it))), Html::default());
+    let is_outdated = *asked != recommendation.requirements;
     let change = |change: &tuning::Change| {
         let dial = &change.dial;
         html! {
@@ -61,15 +68,18 @@ pub fn view(tuning: &Tuning, job: &Job) -> Html {
             <div class="panel-head">
                 <h2>{t!("tune-recommendation")}</h2>
                 <span class="spacer" />
-                if !recommendation.changes.is_empty() { {apply(recommendation, &tuning.tuned_sql, job)} }
+                if !recommendation.changes.is_empty() { {apply(recommendation, &tuning.tuned_sql, job, is_outdated)} }
             </div>
-            <div class="tune-body">
-                <p class={classes!("tune-verdict", verdict)} role="status">
-                    if recommendation.verdict != Verdict::Met { {icon(Icon::Warning)} }
-                    {say(&recommendation.headline)}
-                </p>
+            if is_outdated { <p class="caution tune-outdated" role="status">{icon(Icon::Warning)}{t!("tune-goals-changed")}</p> }
+            <div class={classes!("tune-body", is_outdated.then_some("tune-superseded"))}>
+                if !is_outdated {
+                    <p class={classes!("tune-verdict", verdict)} role="status">
+                        if recommendation.verdict != Verdict::Met { {icon(Icon::Warning)} }
+                        {say(&recommendation.headline)}
+                    </p>
+                }
                 <ul class="tune-changes">{for recommendation.changes.iter().map(change)}</ul>
-                {tiles("recommended", &recommendation.after, Some(recommendation))}
+                {tiles("recommended", &recommendation.after, Some(recommendation), &findings.guessed)}
                 <ul class="tune-notes">{for recommendation.notes.iter().map(|note| html! { <li>{say(note)}</li> })}</ul>
                 if !recommendation.bad_day.is_empty() {
                     <details class="bad-day" open=true>
@@ -87,33 +97,31 @@ pub fn view(tuning: &Tuning, job: &Job) -> Html {
     }
 }
 
-fn apply(recommendation: &Recommendation, tuned_sql: &str, job: &Job) -> Html {
+fn apply(recommendation: &Recommendation, tuned_sql: &str, job: &Job, is_outdated: bool) -> Html {
     let patch = Patch { before: tuned_sql.into(), after: recommendation.sql.clone() };
     let applied = recommendation.sql == job.sql;
-    let class = (recommendation.verdict != Verdict::Impossible && !applied).then_some("primary");
+    let class = (recommendation.verdict != Verdict::Impossible && !applied && !is_outdated).then_some("primary");
     // While the SQL has an error, the recommendation is for an earlier text, and the worker would refuse it.
     html! {
-        <button {class} disabled={applied || job.problem.is_some()} onclick={on(move |_| Action::Change(Change::Patch(patch.clone())))}>
+        <button {class} disabled={applied || is_outdated || job.problem.is_some()} onclick={on(move |_| Action::Change(Change::Patch(patch.clone())))}>
             {if applied { t!("tune-applied") } else { t!("tune-apply") }}
         </button>
     }
 }
 
-/// Whether the figure meets its goal, if it has one.
-fn standing(recommendation: &Recommendation, metric: Metric) -> Option<&'static str> {
-    let goal = recommendation.goals.iter().find(|goal| goal.metric == metric)?;
-    Some(if goal.is_met(&recommendation.after) { "met" } else { "missed" })
+fn standing(recommendation: &Recommendation, goal: Goal) -> &'static str {
+    if goal.is_met(&recommendation.after) { "met" } else { "missed" }
 }
 
-fn tiles(prefix: &str, figures: &Figures, recommendation: Option<&Recommendation>) -> Html {
+fn tiles(prefix: &str, figures: &Figures, recommendation: Option<&Recommendation>, guessed: &[String]) -> Html {
     let tile = |(metric, name): (Metric, &str)| {
         let value = figure(metric.show(figures[metric]?));
         let before = recommendation.map(|it| t!("tune-was", value = tables::cell(metric, it.before[metric])));
-        let spread =
-            recommendation.filter(|it| standing(it, metric).is_some()).and_then(|it| tables::spread(it, metric));
+        let judged = recommendation.and_then(|it| Some((it, it.requirements.goal(metric)?)));
+        let spread = judged.and_then(|(it, goal)| tables::spread(it, goal));
         Some(html! {
-            <div class={recommendation.and_then(|it| standing(it, metric))}>
-                <dt>{say(&metric.label())}</dt>
+            <div class={judged.map(|(it, goal)| standing(it, goal))}>
+                <dt>{say(&metric.label())}{super::guess_mark(guessed, metric)}</dt>
                 <dd data-metric={format!("{prefix}-{name}")}>{value}</dd>
                 if let Some(before) = before { <dd class="muted">{before}</dd> }
                 if let Some(spread) = spread { <dd class="muted">{t!("tune-spread", spread = spread)}</dd> }

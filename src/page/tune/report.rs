@@ -8,7 +8,7 @@ use crate::host;
 use crate::parts::{Icon, icon};
 use crate::state::Shared;
 use crate::text::{figure, say, t};
-use joinlab_core::Message;
+use joinlab_core::msg;
 use joinlab_protocol::tune::{Block, Document, Tuning};
 
 const PICTURE: (u32, u32) = (440, 220);
@@ -16,15 +16,14 @@ const PICTURE: (u32, u32) = (440, 220);
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub tuning: Shared<Tuning>,
-    pub title: Message,
 }
 
 #[function_component]
-pub fn Buttons(Props { tuning, title }: &Props) -> Html {
+pub fn Buttons(Props { tuning }: &Props) -> Html {
     let (field, copied) = (use_node_ref(), use_state(|| None::<Shared<Tuning>>));
     let report = Callback::from({
-        let (tuning, title) = (tuning.clone(), title.clone());
-        move |()| document(&tuning, &title)
+        let tuning = tuning.clone();
+        move |()| document(&tuning)
     });
     let copy = {
         let (report, field, copied, tuning) = (report.clone(), field.clone(), copied.setter(), tuning.clone());
@@ -52,7 +51,7 @@ pub fn Buttons(Props { tuning, title }: &Props) -> Html {
     }
 }
 
-fn document(tuning: &Tuning, title: &Message) -> Document {
+fn document(tuning: &Tuning) -> Document {
     let findings = &tuning.findings;
     let mut pictures = Vec::new();
     if let Some(swept) = &findings.sweep {
@@ -76,7 +75,8 @@ fn document(tuning: &Tuning, title: &Message) -> Document {
             .iter()
             .map(|it| (t!("tune-caption-delays", title = it.title.clone()), delays::picture(it, PICTURE))),
     );
-    let mut document = Document::new(title.clone().into(), findings, &tuning.sql, pictures, figure);
+    let title = tuning.title.clone().unwrap_or_else(|| msg!("scenario-untitled"));
+    let mut document = Document::new(title.into(), findings, &tuning.sql, pictures, figure);
     let link = tuning.fragment.as_deref().map(|it| Block::Link { label: t!("tune-open"), url: host::address(it) });
     document.blocks.splice(..0, link);
     document

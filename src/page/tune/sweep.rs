@@ -125,7 +125,7 @@ fn setter_of(sweep: &Sweep, point: &Point) -> Html {
 /// A chart, and where the middle of its first point lies on each axis, in points from there.
 pub fn picture(tuning: &Tuning, sweep: &Sweep, metrics: &[Metric], size: (u32, u32)) -> (String, Vec<Scale>) {
     if sweep.axes.len() == 1 {
-        let goals: &[Goal] = tuning.findings.recommendation.as_ref().map_or(&[], |it| &it.goals);
+        let goals: &[Goal] = tuning.findings.recommendation.as_ref().map_or(&[], |it| &it.requirements.goals);
         let (svg, across) = curves::picture(sweep, metrics, goals, size);
         return (svg, vec![across]);
     }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 pub use document::{Block, Document};
 
-use joinlab_core::Message;
-use joinlab_views::tuning::{Dial, Findings, Goal, Metric};
+use joinlab_core::{LONGEST, Message, Millis};
+use joinlab_views::tuning::{Dial, Findings, Goal, Metric, OUTAGE, Requirements};
 
 /// What the user has set in Tune mode. Links keep it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,10 @@ pub struct Query {
     pub sweep: Vec<String>,
     /// `None` until the user changes them.
     pub goals: Option<Vec<Goal>>,
+    /// The ids of the settings that a recommendation leaves alone.
+    pub pinned: Vec<String>,
+    /// In milliseconds. `None` until the user changes it.
+    pub outage: Option<Millis>,
     pub sample: SampleSize,
 }
 
@@ -34,7 +38,7 @@ pub enum TuneRequest {
     /// For the query's goals.
     Recommend,
     Cancel,
-    /// Goes on with a sweep that was cancelled.
+    /// Goes on with what was cancelled.
     Resume,
 }
 
@@ -45,6 +49,8 @@ pub struct Tuning {
     pub outdated: bool,
     /// The SQL that was tuned. A recommendation replaces this text and no other.
     pub tuned_sql: String,
+    /// What the report is about.
+    pub title: Option<Message>,
     /// For the report: the recommended SQL, or else the present, without its secrets; and the link to it.
     pub sql: String,
     pub fragment: Option<String>,
@@ -62,14 +68,18 @@ impl Query {
         if ids.is_empty() { dials.iter().take(1).map(|dial| dial.id.clone()).collect() } else { ids }
     }
 
-    /// The goals that this job has figures for. At first there is one, so that one click gives an answer.
-    pub fn goals(&self, dials: &[Dial]) -> Vec<Goal> {
+    /// What is asked of the settings that this job has. At first there is one goal, so that one click gives an answer.
+    pub fn requirements(&self, findings: &Findings) -> Requirements {
+        let dials = &findings.dials;
         let first = match dials.first() {
-            Some(dial) if dial.of_cache => Goal { metric: Metric::StaleRate, limit: 0.01 },
-            _ => Goal { metric: Metric::MatchRate, limit: 0.997 },
+            Some(dial) if dial.of_cache => Goal::new(Metric::StaleRate, 0.01),
+            _ => Goal::new(Metric::MatchRate, 0.997),
         };
+        let has_join = |number: usize| findings.joins.len() > 1 && findings.joins.iter().any(|it| it.0 == number);
         let mut goals = self.goals.clone().unwrap_or(vec![first]);
         goals.retain(|goal| !goal.metric.is_of_cache() || dials.iter().any(|dial| dial.of_cache));
-        goals
+        goals.retain(|goal| goal.join.is_none_or(has_join));
+        let pinned = self.pinned.iter().filter(|id| dials.iter().any(|dial| dial.id == **id)).cloned().collect();
+        Requirements { goals, pinned, outage: self.outage.unwrap_or(OUTAGE).clamp(0, LONGEST) }
     }
 }

@@ -1,7 +1,7 @@
 //! Findings as rows of figures. The first row of each table is its header.
 
 use joinlab_core::{Arg, Message, msg};
-use joinlab_views::tuning::{Figures, Metric, Point, Recommendation, Sweep};
+use joinlab_views::tuning::{Figures, Goal, Metric, Point, Recommendation, Sweep};
 
 pub type Table = Vec<Vec<Arg>>;
 
@@ -19,31 +19,51 @@ pub fn changes(recommendation: &Recommendation) -> Table {
     [header].into_iter().chain(rows).collect()
 }
 
-/// The figures that the job has before or after the change.
-pub fn metrics(recommendation: &Recommendation) -> impl Iterator<Item = Metric> {
-    Metric::ALL.into_iter().filter(|it| recommendation.before[*it].or(recommendation.after[*it]).is_some())
+/// A row of [`figures`].
+pub struct Line {
+    /// Names the figure. Its limit means nothing unless it `is_goal`.
+    figure: Goal,
+    is_goal: bool,
 }
 
-/// What the other seeds gave.
-pub fn spread(recommendation: &Recommendation, metric: Metric) -> Option<Arg> {
-    let [low, high] = recommendation.spread(metric)?.map(|end| metric.show(end));
+impl Line {
+    pub fn goal(&self) -> Option<Goal> {
+        self.is_goal.then_some(self.figure)
+    }
+}
+
+/// The figures that the job has before or after the change. A join has its own if it has a goal.
+pub fn lines(recommendation: &Recommendation) -> Vec<Line> {
+    let Recommendation { requirements, before, after, .. } = recommendation;
+    let of_joins = requirements.goals.iter().filter(|goal| goal.join.is_some());
+    let of_job = Metric::ALL.into_iter().filter(|it| before[*it].or(after[*it]).is_some()).map(|metric| {
+        let goal = requirements.goal(metric);
+        Line { figure: goal.unwrap_or(Goal::new(metric, 0.0)), is_goal: goal.is_some() }
+    });
+    of_joins.map(|goal| Line { figure: *goal, is_goal: true }).chain(of_job).collect()
+}
+
+/// What the other seeds gave for this goal's figure.
+pub fn spread(recommendation: &Recommendation, goal: Goal) -> Option<Arg> {
+    let [low, high] = recommendation.spread(|run| goal.value(run))?.map(|end| goal.metric.show(end));
     Some(if low == high { low } else { msg!("tune-range", low = low, high = high).into() })
 }
 
-/// A row for each of [`metrics`].
+/// A row for each of [`lines`].
 pub fn figures(recommendation: &Recommendation) -> Table {
     let seeds = recommendation.confirmations.len();
     let other_seeds = (seeds > 0).then(|| msg!("tune-other-seeds", count = seeds));
     let header = [msg!("tune-figure"), msg!("tune-now"), msg!("tune-recommended")].into_iter().chain(other_seeds);
     let header = header.chain([msg!("tune-goal")]).map(Arg::from).collect();
-    let row = |metric: Metric| {
-        let spread = spread(recommendation, metric).unwrap_or_else(|| cell(metric, None));
-        let goal = recommendation.goals.iter().find(|goal| goal.metric == metric);
-        let [before, after] = [&recommendation.before, &recommendation.after].map(|it| cell(metric, it[metric]));
-        let cells = [metric.label().into(), before, after].into_iter().chain((seeds > 0).then_some(spread));
-        cells.chain([goal.map_or_else(|| "".into(), |goal| goal.show().into())]).collect()
+    let row = |line: Line| {
+        let figure = line.figure;
+        let spread = spread(recommendation, figure).unwrap_or_else(|| cell(figure.metric, None));
+        let runs = [&recommendation.before, &recommendation.after];
+        let [before, after] = runs.map(|run| cell(figure.metric, figure.value(run)));
+        let cells = [figure.label().into(), before, after].into_iter().chain((seeds > 0).then_some(spread));
+        cells.chain([line.goal().map_or_else(|| "".into(), |goal| goal.show().into())]).collect()
     };
-    [header].into_iter().chain(metrics(recommendation).map(row)).collect()
+    [header].into_iter().chain(lines(recommendation).into_iter().map(row)).collect()
 }
 
 pub fn points(sweep: &Sweep) -> Table {
@@ -68,14 +88,22 @@ pub fn source(point: &Point) -> Message {
 
 /// The recommended settings on a usual day and under each trouble. A figure that misses its goal says so.
 pub fn bad_day(recommendation: &Recommendation) -> Table {
-    let telling = [Metric::MatchRate, Metric::PeakStateBytes, Metric::PaddingLatencyP99, Metric::QueriesPerSecond];
-    let metrics = telling.into_iter().filter(|metric| recommendation.after[*metric].is_some());
+    let telling = [
+        Metric::MatchRate,
+        Metric::Correct,
+        Metric::PeakStateBytes,
+        Metric::PaddingLatencyP99,
+        Metric::QueriesPerSecond,
+    ];
+    let is_measured =
+        |metric: &Metric| recommendation.bad_day.iter().flat_map(|it| &it.1).any(|it| it[*metric].is_some());
+    let metrics = telling.into_iter().filter(is_measured);
     let header =
         [msg!("bad-day-trouble")].into_iter().chain(metrics.clone().map(Metric::label)).map(Arg::from).collect();
     let row = |name: Message, figures: Result<&Figures, &Message>| {
         let figure = |metric: Metric| {
             let value = cell(metric, figures.ok().and_then(|it| it[metric]));
-            let goal = recommendation.goals.iter().find(|goal| goal.metric == metric);
+            let goal = recommendation.requirements.goal(metric);
             let misses = goal.zip(figures.ok()).is_some_and(|(goal, figures)| !goal.is_met(figures));
             if misses { msg!("bad-day-misses", value = value).into() } else { value }
         };

@@ -49,8 +49,8 @@ impl Scenario {
         found.ok_or_else(|| msg!("workload-unknown-knob", id = id))
     }
 
-    /// Turns one of [`Self::knobs`]. `None` is no limit where the knob has that, and otherwise 0. A value that is
-    /// refused changes nothing.
+    /// Turns one of [`Self::knobs`]. `None` is no limit where the knob has that, no volume for a part of the
+    /// volume, and otherwise 0. A value that is refused changes nothing.
     pub fn set_knob(&mut self, plan: &Plan, knob: &ScenarioKnob, value: Option<f64>) -> Result<(), Message> {
         let id = &knob.knob.id;
         let number = value.unwrap_or_default();
@@ -58,7 +58,7 @@ impl Scenario {
             Home::Sql { .. } => self.sql = settings::edited_sql(plan, &self.sql, id, value)?,
             Home::Workload => self.workload.set(plan, id, number)?,
             Home::Cluster => *self = self.with_control(plan, id, number)?,
-            Home::Volume(part) => self.volume = Some(volume::changed(self, plan, part, number)?),
+            Home::Volume(part) => self.volume = volume::changed(self, plan, part, value)?,
         }
         Ok(())
     }

@@ -66,8 +66,9 @@ pub fn knobs(scenario: &Scenario, plan: &Plan) -> Vec<ScenarioKnob> {
     knobs
 }
 
-/// The scenario's volume with one part of it set.
-pub fn changed(scenario: &Scenario, plan: &Plan, part: &Part, value: f64) -> Result<Volume, Message> {
+/// The scenario's volume with one part of it set or, without a value, taken back.
+pub fn changed(scenario: &Scenario, plan: &Plan, part: &Part, value: Option<f64>) -> Result<Option<Volume>, Message> {
+    let Some(value) = value else { return Ok(without(scenario, part)) };
     let mut volume = volume_of(scenario);
     match part {
         Part::PerDay => volume.per_day = value,
@@ -83,7 +84,20 @@ pub fn changed(scenario: &Scenario, plan: &Plan, part: &Part, value: f64) -> Res
         }
     }
     volume.check()?;
-    Ok(volume)
+    Ok(Some(volume))
+}
+
+/// A volume cannot do without its rate. Any other part goes back to the workload's own value.
+fn without(scenario: &Scenario, part: &Part) -> Option<Volume> {
+    let mut volume = scenario.volume.clone()?;
+    let [shortest, longest] = Volume::PERIOD;
+    match part {
+        Part::PerDay | Part::RowsPerSecond => return None,
+        Part::Period => volume.period = Duration(scenario.workload.duration.0.clamp(shortest, longest)),
+        Part::TaskManagers => volume.task_managers = 1,
+        Part::Population(name) => volume.populations.retain(|other, _| other != name),
+    }
+    Some(volume)
 }
 
 fn knob(part: Part, label: Message, unit: Unit, [min, max]: [f64; 2], value: f64) -> ScenarioKnob {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Delay, Duration, Population, TableSpec, Workload};
 use joinlab_core::text::format_duration;
-use joinlab_core::{Message, TableId, msg};
+use joinlab_core::{HOUR, Message, TableId, msg};
 use joinlab_planner::plan::Plan;
 
 /// The guessed values as text, by the names of their fields.
@@ -32,7 +32,7 @@ impl Guesses {
     }
 
     /// These fields have been stated or measured, even if their values are the guessed ones.
-    pub(super) fn forget(&mut self, fields: &[&str]) {
+    pub(crate) fn forget(&mut self, fields: &[&str]) {
         self.0.retain(|name, _| !fields.contains(&name.as_str()));
     }
 }
@@ -140,7 +140,7 @@ impl Workload {
         spec.delay = delay;
         spec.guessed.forget(&["delay"]);
         self.events = None;
-        self.drop_guessed_lateness();
+        self.untie_guesses();
         Ok(())
     }
 
@@ -154,13 +154,18 @@ impl Workload {
         Ok(())
     }
 
-    /// Inference makes a few rows late, by a time that it takes from the job's own bounds and TTLs. They show what
-    /// lateness does, but a figure that decides something must not count them.
-    pub fn drop_guessed_lateness(&mut self) {
-        for spec in self.tables.values_mut().filter(|spec| spec.is_guessed("late_share") && spec.is_guessed("late_by"))
-        {
-            spec.late_share = 0.0;
-            spec.guessed.forget(&["late_share"]);
+    /// Inference times late rows and changes by the job's own bounds and TTLs, so they would move with every new
+    /// setting. For a figure that decides something, no row is late by a guess, and guessed changes take an hour.
+    pub fn untie_guesses(&mut self) {
+        for spec in self.tables.values_mut() {
+            if spec.is_guessed("late_share") && spec.is_guessed("late_by") {
+                spec.late_share = 0.0;
+                spec.guessed.forget(&["late_share"]);
+            }
+            if spec.is_guessed("change_after") {
+                spec.change_after = Duration(HOUR);
+                spec.guessed.0.insert("change_after".into(), format_duration(HOUR));
+            }
         }
     }
 }

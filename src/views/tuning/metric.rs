@@ -1,4 +1,4 @@
-//! The figures by which a job's settings are judged, and goals for them.
+//! The figures by which a job's settings are judged.
 
 use std::ops::{Index, IndexMut};
 
@@ -32,15 +32,16 @@ pub struct Figures {
     values: [Option<f64>; Metric::ALL.len()],
     /// The match rate's denominator: how many rows of the sample it rests on.
     pub rated: u64,
+    /// Each join's own match rate, from the sources to the sink.
+    pub joins: Vec<JoinRate>,
     /// The 95% interval of the peak state's bytes, if the sample holds too few rows to do without one.
     pub state_range: Option<[f64; 2]>,
 }
 
-/// A floor under a match rate, a share of correct rows or a hit rate, or a ceiling over any other figure.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Goal {
-    pub metric: Metric,
-    pub limit: f64,
+pub struct JoinRate {
+    pub share: Option<f64>,
+    pub rated: u64,
 }
 
 impl Metric {
@@ -98,6 +99,25 @@ impl Metric {
         matches!(self, Self::MatchRate | Self::Correct | Self::HitRate)
     }
 
+    /// Whether it counts rows that are lost or wrong.
+    pub fn is_of_loss(self) -> bool {
+        matches!(self, Self::MatchRate | Self::Correct | Self::LostPerDay | Self::LostAmountPerDay)
+    }
+
+    /// Whether the workload's field with this id, such as `tables.payments.delay`, does much to decide it.
+    pub fn rests_on(self, field: &str) -> bool {
+        let name = field.rsplit('.').next().unwrap_or(field);
+        match self {
+            Self::MatchRate | Self::LatencyP50 | Self::LatencyP99 => name == "delay",
+            Self::Correct => matches!(name, "delay" | "change_after" | "update_rate"),
+            Self::PaddingLatencyP50 | Self::PaddingLatencyP99 => matches!(name, "delay" | "rate"),
+            Self::LostPerDay | Self::LostAmountPerDay => matches!(name, "delay" | "rate" | "share"),
+            Self::PeakStateBytes | Self::PeakStateRows => matches!(name, "rate" | "share" | "rows" | "size"),
+            Self::HitRate | Self::QueriesPerSecond | Self::CacheBytes => matches!(name, "rate" | "size" | "skew"),
+            Self::StaleRate => matches!(name, "rate" | "size" | "skew" | "update_rate"),
+        }
+    }
+
     pub fn is_of_cache(self) -> bool {
         matches!(self, Self::HitRate | Self::QueriesPerSecond | Self::StaleRate | Self::CacheBytes)
     }
@@ -131,26 +151,5 @@ impl Index<Metric> for Figures {
 impl IndexMut<Metric> for Figures {
     fn index_mut(&mut self, metric: Metric) -> &mut Option<f64> {
         &mut self.values[metric as usize]
-    }
-}
-
-impl Goal {
-    /// A figure that was not measured cannot be said to meet a floor. It is under any ceiling.
-    pub fn is_met(self, figures: &Figures) -> bool {
-        match figures[self.metric] {
-            Some(value) if self.metric.more_is_better() => value >= self.limit - 1e-12,
-            Some(value) => value <= self.limit,
-            None => !self.metric.more_is_better(),
-        }
-    }
-
-    /// Such as "at least 99.7%".
-    pub fn show(self) -> Message {
-        let limit = self.metric.show(self.limit);
-        if self.metric.more_is_better() {
-            msg!("tune-at-least", limit = limit)
-        } else {
-            msg!("tune-at-most", limit = limit)
-        }
     }
 }

@@ -1,11 +1,14 @@
 //! What tuning finds, in a form that the page, the report and the command line can all show.
 
+mod goal;
 mod metric;
 
 use serde::{Deserialize, Serialize};
 
-pub use metric::{Figures, Goal, Metric};
+pub use goal::{Goal, OUTAGE, Requirements};
+pub use metric::{Figures, JoinRate, Metric};
 
+use crate::Projection;
 use joinlab_core::{Arg, Message, msg};
 
 /// Everything found so far. It fills in as runs finish.
@@ -13,8 +16,18 @@ use joinlab_core::{Arg, Message, msg};
 pub struct Findings {
     /// The settings that can be swept, the most telling first.
     pub dials: Vec<Dial>,
+    /// The joins that can have a goal of their own, each with its number and the table that it joins in.
+    pub joins: Vec<(usize, String)>,
+    /// The ids of the workload's fields that inference made up.
+    pub guessed: Vec<String>,
+    /// What must be stated before a bound, a window or a state TTL is tuned.
+    pub unknown_delays: Vec<UnknownDelay>,
+    /// The tables whose updates and deletes come at a guessed time.
+    pub unknown_changes: Vec<String>,
     /// The job as it is written.
     pub now: Option<Figures>,
+    /// What the same run says of each operator.
+    pub projection: Option<Projection>,
     /// One for each join that waits for partners.
     pub delays: Vec<Delays>,
     pub sweep: Option<Sweep>,
@@ -24,6 +37,15 @@ pub struct Findings {
     pub progress: Option<(Message, f64)>,
     /// Why there are no figures.
     pub problem: Option<Message>,
+    /// Whether work was cancelled that can be resumed.
+    pub is_cancelled: bool,
+}
+
+/// Nobody has said how long the rows of `table` come after those that it `follows`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UnknownDelay {
+    pub table: String,
+    pub follows: String,
 }
 
 /// A setting of the SQL.
@@ -33,6 +55,7 @@ pub struct Dial {
     pub label: Message,
     /// Whether it belongs to a lookup cache.
     pub of_cache: bool,
+    pub is_state_ttl: bool,
     /// Whether it counts a cache's rows rather than milliseconds.
     pub in_rows: bool,
     /// `None` is no limit.
@@ -89,7 +112,7 @@ pub struct Point {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recommendation {
-    pub goals: Vec<Goal>,
+    pub requirements: Requirements,
     pub verdict: Verdict,
     pub headline: Message,
     pub changes: Vec<Change>,
@@ -144,6 +167,14 @@ pub struct Change {
     pub to: Option<i64>,
 }
 
+impl Findings {
+    /// Whether these goals, or a sweep of these settings, rest on how long partners take.
+    pub fn needs_delays<'a>(&self, goals: Option<&Requirements>, swept: impl IntoIterator<Item = &'a String>) -> bool {
+        let is_timed = |id: &String| self.dials.iter().any(|dial| dial.id == *id && !dial.of_cache);
+        goals.is_some_and(Requirements::moves_state) || swept.into_iter().any(is_timed)
+    }
+}
+
 impl Dial {
     pub fn show(&self, value: Option<i64>) -> Arg {
         match value {
@@ -168,8 +199,8 @@ impl Point {
 
 impl Recommendation {
     /// The least and the most that the other seeds gave.
-    pub fn spread(&self, metric: Metric) -> Option<[f64; 2]> {
-        let values = self.confirmations.iter().filter_map(|figures| figures[metric]);
+    pub fn spread(&self, figure: impl Fn(&Figures) -> Option<f64>) -> Option<[f64; 2]> {
+        let values = self.confirmations.iter().filter_map(&figure);
         Some([values.clone().reduce(f64::min)?, values.reduce(f64::max)?])
     }
 }

@@ -7,9 +7,10 @@ use joinlab_core::{HOUR, Moment};
 use joinlab_planner::edit::{settings, ttl};
 use joinlab_planner::sql::apply;
 use joinlab_scenario::run::Run;
+use joinlab_scenario::workload::import::percentiles;
 use joinlab_views::Rewrite;
 use joinlab_views::proof::Verdict;
-use joinlab_views::tuning::{Goal, Metric};
+use joinlab_views::tuning::{Goal, Metric, Requirements};
 
 use super::Job;
 
@@ -155,13 +156,18 @@ fn tune_gives_no_dimension_a_ttl_and_keeps_a_zero() {
     let zero = "SELECT /*+ STATE_TTL('o' = '0') */ o.order_id FROM orders o JOIN payments p ON o.order_id = p.order_id";
     for (query, expected) in [
         (zero.to_owned(), "-T"),
-        (CASCADE.into(), "T-TT"),
-        (CASCADE.replace("users", "profiles"), "-T--T"),
-        (format!("{LATEST_MOVE} {}", orders_with("v")), "-T-"),
+        (CASCADE.replace("users", "levels"), "T-TT"),
+        // A change to a user needs all of that user's orders, and their payments.
+        (CASCADE.into(), "----"),
+        (CASCADE.replace("users", "profiles"), "-----"),
+        (format!("{LATEST_MOVE} {}", orders_with("v")), "---"),
     ] {
-        let job = Job::of(&query);
+        let mut job = Job::of(&query);
+        for table in job.scenario.workload.guessed_delays(&job.plan) {
+            job.scenario.workload.set_delay(&job.plan.tables[table].name, percentiles("p100=5min").unwrap()).unwrap();
+        }
         let mut tuner = Tuner::new(Study::new(&job.scenario, &job.plan, Size::AsWritten).unwrap());
-        tuner.recommend(&[Goal { metric: Metric::MatchRate, limit: 0.9 }]);
+        tuner.recommend(Requirements::new(vec![Goal::new(Metric::MatchRate, 0.9)]));
         while !tuner.advance(100_000) {}
         let sql = &tuner.findings().recommendation.as_ref().expect(&query).sql;
         assert_eq!(ttls(&job.with_sql(sql)), expected, "{sql}");

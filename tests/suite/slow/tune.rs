@@ -6,7 +6,7 @@ use joinlab_core::{DAY, HOUR, MINUTE, Moment, SECOND};
 use joinlab_planner::plan::Strategy;
 use joinlab_scenario::run::Run;
 use joinlab_scenario::{Scenario, Volume, preset};
-use joinlab_views::tuning::{Findings, Goal, Metric, Recommendation, Verdict};
+use joinlab_views::tuning::{Findings, Goal, Metric, Recommendation, Requirements, Verdict};
 
 const RATE: Metric = Metric::MatchRate;
 
@@ -28,7 +28,7 @@ fn finish(tuner: &mut Tuner) -> Findings {
 
 fn recommend(scenario: &Scenario, size: Size, goals: &[(Metric, f64)]) -> Recommendation {
     let mut tuner = Tuner::new(study(scenario, size));
-    tuner.recommend(&goals.iter().map(|&(metric, limit)| Goal { metric, limit }).collect::<Vec<_>>());
+    tuner.recommend(Requirements::new(goals.iter().map(|&(metric, limit)| Goal::new(metric, limit)).collect()));
     finish(&mut tuner).recommendation.unwrap()
 }
 
@@ -52,7 +52,7 @@ fn a_hundred_thousand_paid_orders_need_about_half_an_hour() {
     assert!((found.before[RATE].unwrap() - 0.93).abs() <= 0.005, "{:?}", found.before);
     assert!((27 * MINUTE..=35 * MINUTE).contains(&changed(&found, "join1.upper")), "{:?}", found.changes);
     assert_eq!((found.verdict, found.changes.len(), found.confirmations.len()), (Verdict::Met, 1, 4));
-    let [least, most] = found.spread(RATE).unwrap();
+    let [least, most] = found.spread(|run| run[RATE]).unwrap();
     assert!(0.997 <= least && least < most);
     let lost_a_day = (1.0 - found.after[RATE].unwrap()) * 86_400.0;
     assert!((found.after[Metric::LostPerDay].unwrap() / lost_a_day - 1.0).abs() < 0.02);
@@ -148,7 +148,7 @@ fn three_streams_at_twenty_million_orders_a_day_get_a_ttl_for_each_input() {
     let found = recommend(&scenario, Size::Events(6000), &[(RATE, 0.98)]);
     assert_eq!(found.verdict, Verdict::Met);
     assert!(found.sql.contains("STATE_TTL("));
-    assert!(changed(&found, "join1.right-ttl") <= 10 * MINUTE, "payments hardly wait for their orders");
+    assert!(changed(&found, "join1.right-ttl") <= 2 * HOUR + 10 * MINUTE, "payments wait only for an outage");
     assert!(changed(&found, "state-ttl") > 2 * DAY, "no hint names the first join's result, which waits for parcels");
     let [before, after] = [&found.before, &found.after].map(|it| it[Metric::PeakStateBytes].unwrap());
     assert!(1e9 < after && after < before, "{before} became {after}");
@@ -194,7 +194,8 @@ fn a_small_sample_does_not_support_a_high_target() {
 
 #[test]
 fn a_cache_is_sized_for_the_load_and_expires_for_freshness() {
-    let scenario = shortened("stale-profile", 20 * MINUTE);
+    let mut scenario = shortened("stale-profile", 20 * MINUTE);
+    scenario.sql = scenario.sql.replace("'30 s'", "'1 s'");
     let goals = [(Metric::QueriesPerSecond, 3.0), (Metric::StaleRate, 0.05)];
     let found = recommend(&scenario, Size::AsWritten, &goals);
     assert_eq!(found.verdict, Verdict::Met, "{found:?}");
@@ -205,7 +206,7 @@ fn a_cache_is_sized_for_the_load_and_expires_for_freshness() {
 }
 
 #[test]
-fn a_bad_day_costs_an_event_time_join_state_and_a_ttl_its_matches() {
+fn a_bad_day_costs_an_event_time_join_state_and_a_tuned_ttl_nothing() {
     let bad_day = |name, goal| {
         let found = recommend(&shortened(name, 2 * HOUR), Size::AsWritten, &[goal]);
         let runs: Vec<_> = found.bad_day.iter().map(|(_, figures)| figures.clone().unwrap()).collect();
@@ -220,7 +221,7 @@ fn a_bad_day_costs_an_event_time_join_state_and_a_ttl_its_matches() {
     assert!([&peak, &stall, &backlog].iter().all(|it| (it[RATE].unwrap() - usual[RATE].unwrap()).abs() < 0.02));
 
     let [usual, _, stall, ..] = bad_day("retractions", (RATE, 0.9));
-    assert!(stall[RATE].unwrap() < usual[RATE].unwrap() - 0.1);
+    assert!(stall[RATE] == Some(1.0) && usual[RATE] == Some(1.0));
 
     let [usual, peak, _, backlog, restart] =
         bad_day("stale-profile", (Metric::QueriesPerSecond, 1.5)).map(|it| it[Metric::QueriesPerSecond].unwrap());

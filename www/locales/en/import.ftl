@@ -42,7 +42,7 @@ import-bad-percentile = “{ $value }” is not a percentile with its delay. Wri
 import-percentiles-fall = p{ $high } must come once, and be at least as long as p{ $low }.
 import-follows-nothing = The rows of { $table } follow no other table's, so they have no delay. Give the delays to the table whose rows come second.
 import-no-changes = The rows of { $table } have no updates or deletes whose time could be stated.
-import-bad-duration = “{ $value }” is not a length of time, such as 30min or 2d.
+import-bad-duration = “{ $value }” is not a length of time of up to 60 days, such as 30min or 2d.
 
 import-no-header = The file has no header, so its columns are taken by position.
 import-titles = { $count ->
@@ -73,6 +73,11 @@ import-no-pairs = No { $child } row has the key of a row in { $parent }. Check t
 import-little-overlap = The files barely overlap: only { $share } of the { $parent } rows lie within the times of the { $child } file. Export both for the same keys.
 import-few-keys = Only { $share } of the { $child } rows have their { $parent } row in the file. If the tables were sampled apart, sample both by key.
 import-too-short = The { $child } file is too short for its tail: it covers { $length }, and delays reach { $tail }. Slower rows could not be in it, so any bound looks better than it is.
+import-strays =
+    { $count ->
+        [one] One row of { $table } is dated { $date }, far from all the others. It is left out of the fit.
+       *[other] { $count } rows of { $table } have times far from all the others, such as { $date }. They are left out of the fit.
+    }
 import-backwards = Most { $child } rows come before their { $parent } row: the median delay is { $median }. Check the time zone of each file.
 import-too-recent = { $count ->
     [one] One { $parent } row is too recent to judge: its { $child } row may have come after the file ends. The fit and Tune leave it out.
@@ -94,6 +99,7 @@ import-open = Your data
 import-open-menu = Import rows or delays…
 import-source-generated = Replay an export, or type your delays
 import-source-replayed = Replaying { $files }
+import-source-scaled = Play replays { $files }. Tune runs the generator fitted to them, at production volume
 import-source-fitted = Fitted to { $files }
 import-source-fitted-elsewhere = Fitted to files that this scenario does not hold.
 import-link-include = Put my files in the link

@@ -10,9 +10,34 @@ tune-cancelled = Cancelled
 tune-resume = Resume
 tune-done = All runs are done
 tune-no-figures = The figures appear after one run.
+tune-questions = About your data
+tune-why-delays = The SQL does not say how long partners take, and the right bound or TTL depends on it. Answer here, or import files under Your data.
+tune-why-changes = A TTL must outlive the updates and deletes that need its state. Until you say how late they come, Tune does not shorten it.
+tune-ask-delay = How long after its { $follows } row does a row of { $table } come?
+tune-ask-median = Half within
+tune-ask-slow = 99% within
+tune-ask-longest = All within (optional)
+tune-ask-changes = How long after a row of { $table } is written is it updated or deleted?
+tune-ask-mean = On average
+tune-ask-example = such as { $example }
+tune-ask-use = Answer
+tune-answer-first = Losses and recommendations appear once you have stated the delays above.
 
 tune-goals = Goals
 tune-goal-match-rate = Matched, at least (%)
+tune-goal-correct = Correct, at least (%)
+tune-join-goals = A goal for each join
+tune-goal-join = join{ $join }, with { $table }, at least (%)
+tune-outage = Outage to survive (hours)
+tune-outage-meaning = Each TTL gets this much more, for a stalled source or a stopped job
+tune-pins =
+    { $count ->
+        [0] Pin settings
+       *[other] Pin settings ({ $count })
+    }
+tune-goals-changed = Out of date: the goals have changed. Press Recommend again.
+tune-guess = guess
+tune-guess-meaning = It rests on values that JoinLab made up: { $fields }
 tune-goal-state = Peak state, at most (GB)
 tune-goal-queries = Queries a second, at most
 tune-goal-stale = Stale answers, at most (%)

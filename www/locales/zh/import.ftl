@@ -39,7 +39,7 @@ import-bad-percentile = “{ $value }”不是“分位数 = 延迟”的形式�
 import-percentiles-fall = p{ $high } 只能出现一次，且不能短于 p{ $low }。
 import-follows-nothing = { $table } 的行不跟随其他表，因此没有延迟。请把延迟提供给后到的那张表。
 import-no-changes = { $table } 的行没有可指定时间的更新或删除。
-import-bad-duration = “{ $value }”不是时长，请写成 30min 或 2d 这样的形式。
+import-bad-duration = “{ $value }”不是 60 天以内的时长，请写成 30min 或 2d 这样的形式。
 
 import-no-header = 文件没有表头，各列按位置对应。
 import-titles = 从第 { $line } 行起有 { $count } 行是标题或备注，未读取。
@@ -55,6 +55,7 @@ import-no-pairs = { $child } 中没有任何一行的键出现在 { $parent } �
 import-little-overlap = 两个文件几乎不重叠：{ $parent } 中只有 { $share } 的行落在 { $child } 文件的时间范围内。请按相同的键导出两张表。
 import-few-keys = { $child } 中只有 { $share } 的行能在文件中找到对应的 { $parent } 行。如果两张表是分别抽样的，请改为都按键抽样。
 import-too-short = { $child } 文件太短，覆盖不了延迟的长尾：它只有 { $length }，而延迟可达 { $tail }。更慢的行不可能出现在文件中，所以任何边界看起来都会比实际更好。
+import-strays = { $table } 中有 { $count } 行的时间远离其他行，例如 { $date }。拟合时已将其排除。
 import-backwards = 大多数 { $child } 行早于对应的 { $parent } 行：延迟的中位数是 { $median }。请检查各文件的时区。
 import-too-recent = 有 { $count } 行 { $parent } 太新，无法判断：对应的 { $child } 行可能在文件结束之后才到来。拟合和调优不计入这些行。
 import-too-early = 有 { $count } 行 { $parent } 早于 { $child } 文件的起点。拟合和调优不计入这些行。
@@ -73,6 +74,7 @@ import-open = 你的数据
 import-open-menu = 导入数据行或延迟…
 import-source-generated = 回放导出的数据，或输入延迟
 import-source-replayed = 正在回放 { $files }
+import-source-scaled = 播放时回放 { $files }；调优时按生产数据量运行据此拟合的生成器
 import-source-fitted = 已按 { $files } 拟合
 import-source-fitted-elsewhere = 已按文件拟合，但本场景不包含这些文件。
 import-link-include = 把我的文件放进链接

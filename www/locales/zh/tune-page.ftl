@@ -10,9 +10,34 @@ tune-cancelled = 已取消
 tune-resume = 继续
 tune-done = 全部运行完毕
 tune-no-figures = 运行一次后显示指标。
+tune-questions = 关于你的数据
+tune-why-delays = SQL 没有说明匹配行要多久才到，而合适的边界或 TTL 取决于它。请在此回答，或导入你的数据文件。
+tune-why-changes = TTL 必须长于需要该状态的更新和删除。在你说明它们多晚到来之前，调优不会缩短它。
+tune-ask-delay = { $table } 的行在对应的 { $follows } 行之后多久到来？
+tune-ask-median = 一半在此时间内
+tune-ask-slow = 99% 在此时间内
+tune-ask-longest = 全部在此时间内（可选）
+tune-ask-changes = { $table } 的行写入后多久会被更新或删除？
+tune-ask-mean = 平均
+tune-ask-example = 例如 { $example }
+tune-ask-use = 确定
+tune-answer-first = 说明上面的延迟之后，才会显示丢失情况和推荐。
 
 tune-goals = 目标
 tune-goal-match-rate = 匹配率下限（%）
+tune-goal-correct = 结果正确率不低于（%）
+tune-join-goals = 为每个 Join 设定目标
+tune-goal-join = join{ $join }（{ $table }）不低于（%）
+tune-outage = 需承受的故障时长（小时）
+tune-outage-meaning = 每个 TTL 都会加上这段时间，用于数据源停滞或作业停止
+tune-pins =
+    { $count ->
+        [0] 固定设置
+       *[other] 固定设置（{ $count }）
+    }
+tune-goals-changed = 已过期：目标已更改，请重新获取推荐。
+tune-guess = 猜测
+tune-guess-meaning = 它基于 JoinLab 假设的值：{ $fields }
 tune-goal-state = 状态峰值上限（GB）
 tune-goal-queries = 每秒查询数上限
 tune-goal-stale = 旧值比例上限（%）

@@ -14,12 +14,26 @@ impl Workload {
         let Ok(tables) = self.data.tables(plan) else { return Vec::new() };
         let mut findings: Vec<_> =
             self.pairings(&tables, plan).iter().flat_map(|pairing| pairing.findings(plan)).collect();
+        for (table, entries) in tables.all_rows().filter(|(table, _)| !self.is_dimension(&plan.tables[*table].name)) {
+            let name = &plan.tables[table].name;
+            if let strays @ [first, ..] = &self.timed(name, entries).1[..] {
+                let date = jiff::Timestamp::from_millisecond(*first).map(|time| time.strftime("%F").to_string());
+                let date = date.unwrap_or_else(|_| first.to_string());
+                findings.push(Finding::warning(msg!("import-strays", count = strays.len(), table = name, date = date)));
+            }
+        }
         if self.is_replayed() {
             let absent = (0..plan.tables.len()).filter(|table| plan.reads(*table) && tables.rows(*table).is_none());
             findings
                 .extend(absent.map(|table| Finding::note(msg!("import-generated", table = &plan.tables[table].name))));
         }
         findings
+    }
+
+    /// The warning that a file ends too soon to show its slowest rows, if one does.
+    pub fn short_export(&self, plan: &Plan) -> Option<Message> {
+        let tables = self.data.tables(plan).ok()?;
+        self.pairings(&tables, plan).iter().find_map(|pairing| pairing.shortness(plan))
     }
 
     /// From now on, replays only the rows whose partners had the time to get into the files. Says how many that costs.
@@ -53,19 +67,24 @@ impl Pairing<'_> {
         );
         let owned = self.families.iter().map(|family| family.children.len()).sum::<usize>() as f64
             / self.child_times.len() as f64;
-        let (overlap, tail) = (self.overlap(), Arg::duration(self.tail));
+        let overlap = self.overlap();
         let warnings = [
             (overlap < 0.5)
                 .then(|| msg!("import-little-overlap", parent = parent, child = child, share = Arg::Share(overlap))),
             (overlap >= 0.5 && owned < 0.5)
                 .then(|| msg!("import-few-keys", parent = parent, child = child, share = Arg::Share(owned))),
-            self.is_short
-                .then(|| msg!("import-too-short", child = child, tail = tail, length = Arg::duration(self.length()))),
+            self.shortness(plan),
             (quantile(&delays, 0.5) < 0)
                 .then(|| msg!("import-backwards", parent = parent, child = child, median = median)),
         ];
         let notes = [summary].into_iter().chain(self.omissions(plan)).map(Finding::note);
         warnings.into_iter().flatten().map(Finding::warning).chain(notes).collect()
+    }
+
+    fn shortness(&self, plan: &Plan) -> Option<Message> {
+        let (child, tail) = (&plan.tables[self.child].name, Arg::duration(self.tail));
+        self.is_short
+            .then(|| msg!("import-too-short", child = child, tail = tail, length = Arg::duration(self.length())))
     }
 
     fn omissions(&self, plan: &Plan) -> Vec<Message> {

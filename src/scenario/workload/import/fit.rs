@@ -1,7 +1,7 @@
 //! Sets the generator's numbers to those of the files. It takes rates, shares and delays from them, and never a value.
 
 use super::Tables;
-use super::pairing::{Pairing, key, quantile, sorted_delays, timed};
+use super::pairing::{Pairing, key, quantile, sorted_delays, sorted_last_delays};
 use super::read::{Content, Entry};
 use crate::workload::generate::MAX_ROWS;
 use crate::workload::infer::Keys;
@@ -16,7 +16,7 @@ const MOST: Millis = 60 * DAY;
 
 impl Workload {
     pub(super) fn fit_to(&mut self, tables: &Tables, plan: &Plan) -> Result<(), Message> {
-        let keys = Keys::new(plan);
+        let keys = self.fit_roles(tables, plan);
         for (table, reading) in &tables.0 {
             if let Ok(Content::Delays(delays)) = &reading.content {
                 let skew = skew(delays);
@@ -33,13 +33,14 @@ impl Workload {
         for (table, entries) in tables.all_rows() {
             let duration = self.duration.0;
             self.spec(plan, table).fit_rows(entries, plan.tables[table].feed, duration);
+            self.spec(plan, table).fit_changes(entries, &plan.tables[table].primary_key);
             self.fit_keys(&keys, table, entries);
         }
         for pairing in self.pairings(tables, plan) {
             self.spec(plan, pairing.child).fit_partners(&pairing);
         }
         if !tables.0.is_empty() {
-            self.drop_guessed_lateness();
+            self.untie_guesses();
         }
         Ok(())
     }
@@ -49,7 +50,7 @@ impl Workload {
     }
 
     fn fit_traffic(&mut self, table: &str, entries: &[Entry]) {
-        let rows = timed(entries);
+        let (rows, _) = self.timed(table, entries);
         let [(first, _), .., (last, _)] = rows[..] else { return };
         let shares =
             self.ancestry(table).filter_map(|name| self.tables.get(name).filter(|spec| spec.follows.is_some()));
@@ -97,10 +98,30 @@ impl TableSpec {
         (self.faults, self.duplicates, self.clock_skew) = (Vec::new(), 0.0, Duration(0));
         let inserts = entries.iter().filter(|entry| entry.row.kind == RowKind::Insert);
         let mut lags: Vec<_> = inserts.filter_map(|entry| Some(entry.arrival?.saturating_sub(entry.time?))).collect();
+        // A row that is stamped 1970 is a stray, and no sign of lateness.
+        lags.retain(|lag| lag.abs() <= MOST);
         lags.sort_unstable();
         self.fit_disorder(&lags);
         self.guessed.forget(&["update_rate", "update_share", "delete_share", "duplicates"]);
         self.guessed.forget(&["disorder", "late_share", "late_by"]);
+    }
+
+    /// The mean time from one version of a row to the next, if the file tells when its changes came.
+    fn fit_changes(&mut self, entries: &[Entry], primary_key: &[usize]) {
+        if primary_key.is_empty() || self.population.is_some() {
+            return;
+        }
+        let (mut written, mut pauses) = (Map::default(), Vec::new());
+        for entry in entries.iter().filter(|entry| entry.row.kind != RowKind::UpdateBefore) {
+            let Some(at) = entry.arrival.or(entry.time) else { continue };
+            let before = written.insert(entry.row.key(primary_key), at);
+            let pause = before.map(|before| at.saturating_sub(before)).filter(|_| entry.row.kind != RowKind::Insert);
+            pauses.extend(pause.filter(|pause| (1..=LONGEST).contains(pause)));
+        }
+        if !pauses.is_empty() {
+            self.change_after = Duration((pauses.iter().sum::<Millis>() / pauses.len() as Millis).min(MOST));
+            self.guessed.forget(&["change_after"]);
+        }
     }
 
     /// Most rows take up to twice the median lag beyond the least. Those that take over twice that are the late ones.
@@ -130,7 +151,9 @@ impl TableSpec {
         let children: usize = families.iter().map(|family| family.children.len()).sum();
         self.rows = (libm::round(children as f64 / delays.len() as f64) as u32).clamp(1, MAX_ROWS);
         self.clock_skew = Duration(skew(&delays));
-        self.delay = delay(&delays, self.clock_skew.0);
+        // The generator cannot give a few rows a second partner. Such a row has to wait for it all the same.
+        let needed = if self.rows == 1 && pairing.has_unique_keys { sorted_last_delays(families) } else { delays };
+        self.delay = delay(&needed, self.clock_skew.0);
         if self.clock_skew.0 != 0 {
             // The generator would spread the skew over the partitions.
             self.partitions = None;

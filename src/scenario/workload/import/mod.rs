@@ -7,8 +7,10 @@ mod findings;
 mod fit;
 mod pairing;
 mod read;
+mod repeats;
 mod replay;
 mod sampling;
+mod strays;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -16,7 +18,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-pub use read::{MAX_FILE_ROWS, Settings, percentiles};
+pub use read::{MAX_FILE_ROWS, Settings, duration, percentiles};
 pub(super) use replay::Companion;
 pub use sampling::Quotes;
 

@@ -7,9 +7,10 @@ use std::ops::RangeInclusive;
 
 use super::Tables;
 use super::read::Entry;
+use super::strays::{self, Tail};
 use crate::workload::Workload;
 use crate::workload::infer::Keys;
-use joinlab_core::{Map, Millis, Row, RowKind, TableId, Value, text};
+use joinlab_core::{Map, Millis, Row, RowKind, Set, TableId, Value, text};
 use joinlab_planner::plan::{Plan, SourceColumn};
 
 /// The share of delays that count as "all", so that one freak does not decide.
@@ -25,7 +26,9 @@ pub struct Pairing<'a> {
     pub families: Vec<Family<'a>>,
     /// The times of all the child's rows, in order.
     pub child_times: Vec<i64>,
-    /// How long nearly all of the first partners take.
+    /// Whether no two of the parent's rows share a key, so that each needs all of its partners.
+    pub has_unique_keys: bool,
+    /// How long nearly all of the partners that are needed take.
     pub tail: Millis,
     /// The times of the parent's rows whose partners would be in the child's file.
     pub judged: RangeInclusive<i64>,
@@ -40,6 +43,8 @@ pub struct Family<'a> {
     pub children: Vec<&'a Row>,
     /// To the first of them.
     pub delay: Option<Millis>,
+    /// To the last.
+    pub last_delay: Option<Millis>,
 }
 
 /// For each of two tables, the columns that the job's joins want equal.
@@ -68,12 +73,12 @@ pub fn quantile(sorted: &[i64], share: f64) -> i64 {
 }
 
 /// The new rows that have a time, in its order. An upsert feed's rows may all be updates.
-pub fn timed(entries: &[Entry]) -> Vec<(i64, &Row)> {
+fn timed(entries: &[Entry]) -> Vec<(i64, &Row)> {
     let has_inserts = entries.iter().any(|entry| entry.row.kind == RowKind::Insert);
     let new = entries
         .iter()
         .filter(|entry| entry.row.kind == if has_inserts { RowKind::Insert } else { RowKind::UpdateAfter });
-    let mut rows: Vec<_> = new.filter_map(|entry| Some((entry.time.or(entry.arrival)?, &entry.row))).collect();
+    let mut rows: Vec<_> = new.filter_map(|entry| Some((entry.written()?, &entry.row))).collect();
     rows.sort_by_key(|row| row.0);
     rows
 }
@@ -84,16 +89,36 @@ pub fn sorted_delays(families: &[Family]) -> Vec<Millis> {
     delays
 }
 
+/// The same, to each row's last partner.
+pub fn sorted_last_delays(families: &[Family]) -> Vec<Millis> {
+    let mut delays: Vec<_> = families.iter().filter_map(|family| family.last_delay).collect();
+    delays.sort_unstable();
+    delays
+}
+
 impl Workload {
+    /// A table's new rows in order of time, and apart from them the times of the strays.
+    pub(super) fn timed<'a>(&self, table: &str, entries: &'a [Entry]) -> (Vec<(i64, &'a Row)>, Vec<i64>) {
+        let rows = timed(entries);
+        let follows = self.tables.get(table).is_some_and(|spec| spec.follows.is_some());
+        let times = rows.iter().map(|row| row.0).collect();
+        let usual = strays::usual(times, if follows { Tail::Long } else { Tail::Short });
+        let (rows, strays): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| usual.contains(&row.0));
+        (rows, strays.into_iter().map(|row| row.0).collect())
+    }
+
     pub(super) fn pairings<'a>(&self, tables: &'a Tables, plan: &Plan) -> Vec<Pairing<'a>> {
         let keys = Keys::new(plan);
-        let pairing = |(child, entries)| {
+        let pairing = |(child, entries): (TableId, &'a [Entry])| {
             let parent = self.parent(plan, child)?;
-            let (parents, children) = (timed(tables.rows(parent)?), timed(entries));
+            let (parents, _) = self.timed(&plan.tables[parent].name, tables.rows(parent)?);
+            let (children, _) = self.timed(&plan.tables[child].name, entries);
             let columns =
                 shared_keys(&keys, [parent, child]).filter(|_| !parents.is_empty() && !children.is_empty())?;
             let child_times = children.iter().map(|row| row.0).collect();
-            Some(Pairing::new([parent, child], families(&parents, &children, &columns), child_times))
+            let mut seen = Set::default();
+            let has_unique_keys = parents.iter().filter_map(|row| key(row.1, &columns[0])).all(|key| seen.insert(key));
+            Some(Pairing::new([parent, child], families(&parents, &children, &columns), child_times, has_unique_keys))
         };
         tables.all_rows().filter_map(pairing).collect()
     }
@@ -109,8 +134,10 @@ fn families<'a>(
     children: &[(i64, &'a Row)],
     columns: &[Vec<SourceColumn>; 2],
 ) -> Vec<Family<'a>> {
-    let mut families: Vec<_> =
-        parents.iter().map(|&(time, row)| Family { time, row, children: Vec::new(), delay: None }).collect();
+    let mut families: Vec<_> = parents
+        .iter()
+        .map(|&(time, row)| Family { time, row, children: Vec::new(), delay: None, last_delay: None })
+        .collect();
     let mut by_key: Map<String, Vec<usize>> = Map::default();
     for (at, key) in parents.iter().enumerate().filter_map(|(at, parent)| Some((at, key(parent.1, &columns[0])?))) {
         by_key.entry(key).or_default().push(at);
@@ -120,18 +147,26 @@ fn families<'a>(
         let before = candidates.partition_point(|at| parents[*at].0 <= *time);
         let family = &mut families[candidates[before.saturating_sub(1)]];
         family.delay.get_or_insert(time.saturating_sub(family.time));
+        family.last_delay = Some(time.saturating_sub(family.time));
         family.children.push(row);
     }
     families
 }
 
 impl<'a> Pairing<'a> {
-    fn new([parent, child]: [TableId; 2], families: Vec<Family<'a>>, child_times: Vec<i64>) -> Self {
+    fn new(
+        [parent, child]: [TableId; 2],
+        families: Vec<Family<'a>>,
+        child_times: Vec<i64>,
+        has_unique_keys: bool,
+    ) -> Self {
         let judged = families[0].time..=families[families.len() - 1].time;
-        let mut pairing = Self { parent, child, families, child_times, tail: 0, judged, is_short: false };
+        let mut pairing =
+            Self { parent, child, families, child_times, has_unique_keys, tail: 0, judged, is_short: false };
         let delays = sorted_delays(&pairing.families);
         if !delays.is_empty() {
-            pairing.tail = quantile(&delays, NEARLY_ALL).max(0);
+            let needed = if has_unique_keys { sorted_last_delays(&pairing.families) } else { delays.clone() };
+            pairing.tail = quantile(&needed, NEARLY_ALL).max(0);
             pairing.leave_out_early(quantile(&delays, 0.5));
             pairing.leave_out_recent();
         }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::Tables;
 use super::pairing::{key, leaf, shared_keys};
 use super::read::Entry;
+use super::strays::{self, Tail};
 use crate::workload::infer::Keys;
 use crate::workload::{START, Workload};
 use joinlab_core::{DataType, Event, Message, Millis, ProcTime, Row, RowKind, SECOND, Set, TableId, Value, text};
@@ -31,12 +32,19 @@ impl Workload {
         table.feed == Feed::Database || (self.is_dimension(&table.name) && table.watermark.is_none())
     }
 
-    /// A dimension's old rows do not make the run begin years ago: they are there when it begins.
+    /// A dimension's old rows do not make the run begin years ago: they are there when it begins. Nor do strays.
     pub(super) fn span_of(&self, tables: &Tables, plan: &Plan) -> Option<(ProcTime, Millis)> {
         let longest = tables.all_rows().map(|(_, entries)| entries.len()).max()?;
         let is_stream = |table: TableId| !self.is_dimension(&plan.tables[table].name);
         let streams = || tables.all_rows().filter(|(table, _)| is_stream(*table) && !self.is_at_rest(plan, *table));
-        let arrivals = || streams().flat_map(|(_, entries)| entries).filter_map(|entry| entry.arrival.or(entry.time));
+        let usual = |(_, entries): (TableId, &[Entry])| {
+            let mut arrivals: Vec<_> = entries.iter().filter_map(|entry| entry.arrival.or(entry.time)).collect();
+            let usual = strays::usual(arrivals.clone(), Tail::Long);
+            arrivals.retain(|arrival| usual.contains(arrival));
+            arrivals
+        };
+        let all: Vec<_> = streams().flat_map(usual).collect();
+        let arrivals = || all.iter().copied();
         let span =
             arrivals().min().zip(arrivals().max()).map(|(first, last)| (ProcTime(first), last.saturating_sub(first)));
         Some(span.unwrap_or((START, longest as Millis * SECOND)))

@@ -54,14 +54,20 @@ pub struct Keys<'a> {
     classes: Vec<LeafId>,
     /// For each dimension, the leaves by which it is joined.
     pub dimensions: BTreeMap<TableId, Vec<LeafId>>,
+    /// The leaves that are known not to name their table's rows, whatever they are called.
+    repeated: Vec<LeafId>,
 }
 
 impl<'a> Keys<'a> {
     pub fn new(plan: &'a Plan) -> Self {
+        Self::with_repeated(plan, Vec::new())
+    }
+
+    pub fn with_repeated(plan: &'a Plan, repeated: Vec<LeafId>) -> Self {
         let read = plan.tables.iter().enumerate().filter(|(id, _)| plan.reads(*id));
         let leaves: Vec<_> = read.flat_map(|(id, table)| leaves(table, id)).collect();
         let classes = (0..leaves.len()).collect();
-        let mut keys = Self { plan, leaves, pairs: Vec::new(), classes, dimensions: BTreeMap::new() };
+        let mut keys = Self { plan, leaves, pairs: Vec::new(), classes, dimensions: BTreeMap::new(), repeated };
         for (node, join) in plan.joins() {
             keys.add_join(node, join);
         }
@@ -106,7 +112,7 @@ impl<'a> Keys<'a> {
     pub fn is_identity(&self, leaf: LeafId) -> bool {
         let table = &self.plan.tables[self.table(leaf)];
         match table.primary_key.len() {
-            0 => names::identifies(&self.leaves[leaf].name, &table.name),
+            0 => names::identifies(&self.leaves[leaf].name, &table.name) && !self.repeated.contains(&leaf),
             columns => columns == 1 && self.is_primary(leaf),
         }
     }

@@ -5,7 +5,7 @@
 
 use super::keys::{Keys, leaves};
 use super::names;
-use crate::workload::Workload;
+use crate::workload::{Field, Workload};
 use joinlab_core::TableId;
 use joinlab_planner::plan::{Feed, Plan, SourceColumn};
 
@@ -23,6 +23,14 @@ impl Workload {
                 || own_keys.any(|leaf| names::is_dimension_key(&keys.leaves[leaf].name, &table.identifier.name))
         };
         (0..plan.tables.len()).filter(|id| plan.reads(*id)).filter(is_dimension).collect()
+    }
+
+    /// Whether a column's values come from a fixed set, such as the users or the statuses.
+    pub fn has_few_values(&self, plan: &Plan, column: &SourceColumn) -> bool {
+        let table = &plan.tables[column.table];
+        let leaf = leaves(table, column.table).into_iter().find(|leaf| leaf.source == *column);
+        let field = leaf.and_then(|leaf| self.tables.get(&table.name)?.columns.get(&leaf.name));
+        matches!(field, Some(Field::Choice(_) | Field::Steps(_))) || self.is_lasting_key(plan, column)
     }
 
     /// Whether a column names something that many entities have in common, such as a user.

@@ -36,7 +36,7 @@ struct Inference<'a> {
     horizon: Millis,
 }
 
-fn infer(keys: &Keys) -> Workload {
+pub(super) fn infer(keys: &Keys) -> Workload {
     let (plan, follows) = (keys.plan, timing::followers(keys));
     let horizon = timing::horizon(plan, &follows);
     let inference = Inference { plan, keys, literals: Literals::new(keys), follows, horizon };

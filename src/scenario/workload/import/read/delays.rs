@@ -7,7 +7,7 @@ use super::options::{Options, UNITS, unit};
 use super::sheet::{Sheet, excerpt, skippable};
 use super::{PREVIEW_ROWS, settle};
 use crate::workload::{Delay, Duration, LONGEST};
-use joinlab_core::{DataType, Message, Millis, SECOND, msg, plain_quantity, text};
+use joinlab_core::{DAY, DataType, Message, Millis, SECOND, msg, plain_quantity, text};
 use joinlab_views::{Finding, Preview, PreviewColumn, Problem};
 
 /// Reads the sheet's only column. An empty cell is a row that never got its partner.
@@ -67,6 +67,13 @@ fn length(text: &str, bare: Option<Millis>, number: &dyn Fn(&str) -> Read<String
         }
     }
     if millis.abs() <= LONGEST as f64 { Ok(libm::round(sign * millis) as Millis) } else { Err(Doubt::Unreadable) }
+}
+
+/// Reads one length of time, such as `2 d` or `1h 30m`.
+pub fn duration(text: &str) -> Result<Duration, Message> {
+    let millis = length(plain_quantity(text).trim(), None, &|number| Ok(number.into())).ok();
+    let millis = millis.filter(|millis| (0..=60 * DAY).contains(millis));
+    millis.map(Duration).ok_or_else(|| msg!("import-bad-duration", value = excerpt(text)))
 }
 
 /// Reads `p50 = 40 s, p99.7 = 30 min`, or `93% within 5 min` and the like, one to a line or after commas.

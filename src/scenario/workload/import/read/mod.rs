@@ -15,7 +15,7 @@ mod sheet;
 mod target;
 mod times;
 
-pub use delays::percentiles;
+pub use delays::{duration, percentiles};
 pub use options::Settings;
 pub use sheet::{MAX_FILE_ROWS, Sheet};
 pub use target::Target;
