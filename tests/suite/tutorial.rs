@@ -127,7 +127,7 @@ fn steps_2_to_4_describe_the_pasted_job() {
 
     // The counts of fates are the only indented lines.
     let fates: Vec<&str> = with_delays.lines().filter(|line| line.starts_with(' ')).collect();
-    assert_eq!(fates.len(), 5, "{with_delays}");
+    assert_eq!(fates.len(), 3, "{with_delays}");
     for line in fates {
         let count_and_fate = cells(line);
         assert_step_says(4, &format!("| {} | {} |", count_and_fate[1], count_and_fate[0]));
@@ -155,7 +155,7 @@ mod slow {
             assert_step_says(5, &format!("| {} |", row(label)[..3].join(" | ")));
         }
 
-        replace_in_file(&folder.join("rides.toml"), "'5' MINUTE", "'16' MINUTE");
+        replace_in_file(&folder.join("rides.toml"), "'5' MINUTE", "'14' MINUTE");
         let tuned = joinlab(&folder, &example_with("--require"), 0);
         assert_step_says(5, &format!("The match rate is {}", figure(&tuned, "Matched")));
         assert_step_says(5, &format!("up to {} rows", figure(&tuned, "Peak state")));
