@@ -81,7 +81,9 @@ impl Group {
         let mut has_written = false;
         if let Some(seen) = &mut self.accumulators[at].seen {
             let (change, counts) = seen.accumulate(value, sign, call.retracts, ttl);
-            self.count_distinct_entry(aggregate, at, value, change);
+            if matches!(change, EntryChange::Added | EntryChange::Removed) {
+                self.count_distinct_entry(aggregate, at, value, change);
+            }
             has_written = change.is_write();
             if !counts {
                 return has_written;
@@ -139,7 +141,7 @@ impl Group {
                 && aggregate.calls[other].args == aggregate.calls[at].args
                 && self.accumulators[other].seen.as_ref().is_some_and(|seen| seen.contains(value))
         };
-        if change != EntryChange::Untouched && !(0..aggregate.calls.len()).any(has_it_too) {
+        if !(0..aggregate.calls.len()).any(has_it_too) {
             self.count_entry(value, change);
         }
     }

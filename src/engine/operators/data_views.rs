@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, VecDeque};
 
-use joinlab_core::{Millis, OrderedMap, ProcTime, Value};
+use joinlab_core::{Map, Millis, ProcTime, Value};
 
 /// The clock, and when an entry that is written now expires.
 #[derive(Clone, Copy)]
@@ -51,14 +51,14 @@ impl EntryChange {
 
 /// For `DISTINCT`, how often each value has come.
 #[derive(Clone, Default)]
-pub struct Seen(OrderedMap<Value, Counted>);
+pub struct Seen(Map<Value, Counted>);
 
 impl Seen {
     /// Also returns whether the value has entered or left the set. Over inserts alone, a repeat writes nothing.
     pub fn accumulate(&mut self, value: &Value, sign: i64, retracts: bool, ttl: TtlClock) -> (EntryChange, bool) {
         let times = ttl.count(self.0.get(value)) + sign;
         let change = if times == 0 {
-            self.0.swap_remove(value);
+            self.0.remove(value);
             EntryChange::Removed
         } else if retracts || times == 1 {
             EntryChange::of_write(self.0.insert(value.clone(), (times, ttl.until)))
@@ -72,13 +72,14 @@ impl Seen {
         self.0.contains_key(value)
     }
 
+    /// In no order.
     pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.0.keys()
     }
 
     /// Removes the value's entry if its TTL has ended, and returns whether it did.
     pub fn expire(&mut self, value: &Value, now: ProcTime) -> bool {
-        self.0.get(value).is_some_and(|(_, until)| *until <= now) && self.0.swap_remove(value).is_some()
+        self.0.get(value).is_some_and(|(_, until)| *until <= now) && self.0.remove(value).is_some()
     }
 }
 

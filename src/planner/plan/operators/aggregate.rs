@@ -74,9 +74,12 @@ impl AggregateCall {
     /// Whether merging two of its accumulators gives what taking their rows one by one would. A floating-point sum
     /// depends on the order of its terms.
     pub fn can_merge(&self) -> bool {
+        let is_exact = !matches!(self.ty, DataType::Float | DataType::Double);
         match self.function {
-            AggregateFunction::Count | AggregateFunction::Min | AggregateFunction::Max => true,
-            AggregateFunction::Sum | AggregateFunction::Avg => !matches!(self.ty, DataType::Float | DataType::Double),
+            AggregateFunction::Count => true,
+            // Distinct values are merged in no order, which would decide between 0.0 and -0.0.
+            AggregateFunction::Min | AggregateFunction::Max => is_exact || !self.distinct,
+            AggregateFunction::Sum | AggregateFunction::Avg => is_exact,
             AggregateFunction::FirstValue | AggregateFunction::LastValue => false,
         }
     }
