@@ -144,9 +144,8 @@ test("a recommendation is out of date once its goals change, and a pinned bound 
   await expect(recommendation).toContainText("No setting meets this goal", { timeout: 120_000 });
 });
 
-test("a pasted job is asked for its delays, and its state is that of a full TTL", async ({ lab, page }) => {
-  await lab.open();
-  await lab.setSql(readFileSync("fixtures/figures/tune-long-ttl.sql", "utf8"));
+test("a bare script is asked for its delays, and its state is that of a full TTL", async ({ lab, page }) => {
+  await lab.openLinkTo("fixtures/figures/tune-long-ttl.sql");
   await lab.tab("Tune");
   await page.getByRole("combobox", { name: "Sample" }).selectOption({ label: "Quick: 25,000 events" });
   await lab.set("volume.per_day", "20 million");

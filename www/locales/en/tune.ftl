@@ -60,7 +60,7 @@ tune-note-outage = State TTL runs on the wall clock, so each TTL includes { $out
 tune-note-guessed-changes = Nobody has said how late the rows of { $table } are updated or deleted, so no TTL that those changes need was shortened. State the mean time, as in --changes { $table }=2d.
 tune-note-lasting-partner = The rows of { $table } can change at any time, and each change needs all the rows that have joined them. Their TTL was not shortened. A temporal or lookup join would keep none.
 tune-note-confidence-at = With 95% confidence the match rate of join{ $join } is at least { $rate }, from { $rows } rows in all.
-tune-note-guessed = Some figures rest on guesses: { $fields }. State a production volume, or give your own data.
+tune-note-guessed = Some figures rest on guesses: { $fields }. State them in the workload or the production volume, or give your own data.
 tune-unsteady = The sample is too small or too uneven to support these goals. They hold on this sample, but on other rows { $figure } is { $value }, and must be { $goal }.
 tune-note-within = Within { $limit } of state, the best match rate is about { $rate } (an estimate).
 tune-note-never-within = No bound, window or join TTL brings the state within { $limit }.

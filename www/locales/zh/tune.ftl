@@ -54,7 +54,7 @@ tune-note-outage = 状态 TTL 按处理时间计算，因此每个 TTL 都包含
 tune-note-guessed-changes = 尚未说明 { $table } 的行多久之后会被更新或删除，因此这些变更所需的 TTL 均未缩短。请说明平均时间，例如 --changes { $table }=2d。
 tune-note-lasting-partner = { $table } 的行随时可能变更，而每次变更都需要所有与之关联过的行，因此这些行的 TTL 未缩短。Temporal Join 或 Lookup Join 则无需保留它们。
 tune-note-confidence-at = 根据总共 { $rows } 行，有 95% 的把握 join{ $join } 的匹配率不低于 { $rate }。
-tune-note-guessed = 部分指标基于猜测：{ $fields }。请说明生产数据量，或提供你自己的数据。
+tune-note-guessed = 部分指标基于猜测：{ $fields }。请在负载或生产数据量中说明，或提供你自己的数据。
 tune-unsteady = 样本太小或波动太大，不足以支持这些目标。目标在此样本上成立，但在另一批数据上{ $figure }为 { $value }，而要求是{ $goal }。
 tune-note-within = 状态不超过 { $limit } 时，匹配率最高约为 { $rate }（估算值）。
 tune-note-never-within = 无论怎样调整边界、窗口或 Join 的 TTL，都无法把状态控制在 { $limit } 以内。
