@@ -33,7 +33,7 @@ pub use trial::Trial;
 
 use bad_day::BadDay;
 use joinlab_core::{Message, msg};
-use joinlab_views::tuning::{Figures, Findings, Requirements, Trouble};
+use joinlab_views::tuning::{Figures, Findings, Metric, Requirements, Trouble};
 use search::{Next, Search};
 use study::{Job, Rows};
 use survey::{Survey, SurveyRun};
@@ -152,9 +152,21 @@ impl Tuner {
     fn step(&mut self, max_steps: u64) -> Result<Option<(Message, f64)>, Message> {
         self.findings.problem = None;
         self.refuse_guessed_delays()?;
-        let Some(survey) = &self.survey else { return self.advance_survey(max_steps).map(Some) };
+        if self.survey.is_none() {
+            return self.advance_survey(max_steps).map(Some);
+        }
+        self.start_sweep()?;
+        let audit = self.as_written(true);
+        let Some(audited) = self.results.get(&audit) else {
+            let share = self.advance_trial(audit, max_steps)?;
+            return Ok(Some((msg!("tune-progress-audit"), share)));
+        };
+        let correct = audited.as_ref().ok().and_then(|figures| figures[Metric::Correct]);
+        for figures in self.survey.iter_mut().map(|survey| &mut survey.written).chain(&mut self.findings.now) {
+            figures[Metric::Correct] = correct;
+        }
         let is_asked = self.asked_goals.as_ref().is_some_and(Requirements::moves_state);
-        if is_asked && self.survey_without_ttls.is_none() && self.study.hides_waits(&survey.now) {
+        if is_asked && self.survey_without_ttls.is_none() && self.study.hides_waits(correct) {
             return self.advance_survey_without_ttls(max_steps).map(Some);
         }
         let job = self.next_job()?;
@@ -162,18 +174,40 @@ impl Tuner {
             return Ok(Some(progress));
         }
         let Some(job) = job else { return Ok(None) };
+        let share = self.advance_trial(job, max_steps)?;
+        Ok(Some(self.progress(share)))
+    }
+
+    fn as_written(&self, audits: bool) -> Job {
+        Job { sql: self.study.sql().into(), rows: Rows::Seed(self.study.seed()), audits }
+    }
+
+    /// Returns how much of the run is done. A finished one is in the results.
+    fn advance_trial(&mut self, job: Job, max_steps: u64) -> Result<f64, Message> {
         let mut trial = match self.running.take() {
             Some((same, trial)) if same == job => trial,
             _ => self.study.trial(&job)?,
         };
         let is_over = trial.advance(max_steps);
-        let progress = self.progress(trial.progress());
+        let share = trial.progress();
         if is_over {
             self.results.insert(job, trial.finish());
         } else {
             self.running = Some((job, trial));
         }
-        Ok(Some(progress))
+        Ok(share)
+    }
+
+    /// Makes the estimates of a sweep that was asked for.
+    fn start_sweep(&mut self) -> Result<(), Message> {
+        let Some(survey) = &self.survey else { return Ok(()) };
+        if let Some(ids) = self.asked_axes.take().filter(|ids| !ids.is_empty()) {
+            let (sweeper, mut sweep) = Sweeper::new(&self.study, survey, &ids, self.asked_values.take())?;
+            sweeper.fill(&mut sweep, &self.results);
+            self.sweeper = Some(sweeper);
+            self.findings.sweep = Some(sweep);
+        }
+        Ok(())
     }
 
     fn refuse_guessed_delays(&self) -> Result<(), Message> {
@@ -196,10 +230,7 @@ impl Tuner {
             return Ok(progress);
         }
         let survey = run.finish()?;
-        for audits in [false, true] {
-            let job = Job { sql: self.study.sql().into(), rows: Rows::Seed(self.study.seed()), audits };
-            self.results.insert(job, Ok(survey.now.clone()));
-        }
+        self.results.insert(self.as_written(false), Ok(survey.now.clone()));
         self.findings.now = Some(survey.now.clone());
         self.findings.projection = Some(survey.meter.project());
         self.findings.delays = delays::list(&self.study, &survey);
@@ -230,14 +261,10 @@ impl Tuner {
         Some((msg!("bad-day-progress", trouble = trouble.label()), share))
     }
 
-    /// Starts what was asked for, hands out the results that are in, and names the next run that is needed.
+    /// Starts a search that was asked for, hands out the results that are in, and names the next run that is needed.
     fn next_job(&mut self) -> Result<Option<Job>, Message> {
         let (study, findings) = (&self.study, &mut self.findings);
         let Some(survey) = &self.survey else { return Ok(None) };
-        if let Some(ids) = self.asked_axes.take().filter(|ids| !ids.is_empty()) {
-            let (sweeper, sweep) = Sweeper::new(study, survey, &ids, self.asked_values.take())?;
-            (self.sweeper, findings.sweep) = (Some(sweeper), Some(sweep));
-        }
         let survey = self.survey_without_ttls.iter().flatten().next().unwrap_or(survey);
         if let Some(goals) = self.asked_goals.take() {
             self.search = Some(Search::new(study, survey, goals)?);

@@ -18,7 +18,7 @@ use joinlab_planner::{plan, sql};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::run::Run;
 use joinlab_scenario::workload::Workload;
-use joinlab_views::tuning::{Dial, Figures, Findings, Metric, UnknownDelay};
+use joinlab_views::tuning::{Dial, Findings, UnknownDelay};
 
 /// Enough for 100,000 orders and their payments, and few enough for a ledger to follow every row.
 pub const EVENTS: u64 = 250_000;
@@ -178,12 +178,12 @@ impl Study {
     }
 
     /// Whether the job's TTLs may hide from a survey what later operators need. A row that the first join loses never
-    /// reaches the second. `now` are the figures of the job as it is written.
-    pub(super) fn hides_waits(&self, now: &Figures) -> bool {
+    /// reaches the second. `correct` is that of the job as it is written.
+    pub(super) fn hides_waits(&self, correct: Option<f64>) -> bool {
         let states = ttl::states(&self.plan);
         let feeds_another = |state: &TtlState| states.iter().any(|other| other.node > state.node);
         // Without TTLs, streams that share keys would make more pairs than a run can hold.
-        now[Metric::Correct] != Some(1.0)
+        correct != Some(1.0)
             && states.iter().any(|state| state.ttl.is_some() && feeds_another(state))
             && !fans_out(&self.data().workload)
     }

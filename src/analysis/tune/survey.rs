@@ -18,7 +18,7 @@ use joinlab_views::tuning::{Figures, JoinRate, Metric};
 /// State is counted at this many instants.
 const PROBES: usize = 509;
 
-/// The run of the job as written, with a ledger.
+/// The run of the job as written, with a ledger. It leaves `correct` to a later trial, so that estimates come soon.
 pub struct SurveyRun {
     sample: Sample,
     recorder: Recorder,
@@ -82,14 +82,14 @@ pub struct Case {
 
 impl SurveyRun {
     pub fn new(sample: &Sample, run: Run) -> Self {
-        Self { sample: sample.clone(), gauges: Gauges::new(sample, &run, true), recorder: Recorder::new(run, None) }
+        Self { sample: sample.clone(), gauges: Gauges::new(sample, &run, false), recorder: Recorder::new(run, None) }
     }
 
     /// Returns whether the run is over.
     pub fn advance(&mut self, max_steps: u64) -> bool {
         let recording = self.recorder.advance_observed(max_steps, |step| self.gauges.record(step));
         if recording == Recording::Restarted {
-            self.gauges = Gauges::new(&self.sample, self.recorder.run(), true);
+            self.gauges = Gauges::new(&self.sample, self.recorder.run(), false);
         }
         recording == Recording::Finished
     }

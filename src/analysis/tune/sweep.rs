@@ -46,7 +46,9 @@ impl Sweeper {
             jobs.push(Job { sql, rows: Rows::Seed(study.seed()), audits });
             points.push(Point { values, estimate: survey.estimate(&plan), exact: None });
         }
-        let metrics = survey.now.iter().map(|(metric, _)| metric).filter(|metric| audits || *metric != Metric::Correct);
+        let is_measured =
+            |metric: &Metric| if *metric == Metric::Correct { audits } else { survey.now[*metric].is_some() };
+        let metrics = Metric::ALL.into_iter().filter(is_measured);
         let metrics = metrics.filter(|metric| axes.iter().any(|it| it.dial.of_cache == metric.is_of_cache())).collect();
         Ok((Self { jobs }, Sweep { axes, points, metrics }))
     }

@@ -27,6 +27,7 @@ tune-delays-by-arrival = Longest wait between { $left } and { $right }, by arriv
 ## Progress and problems
 
 tune-progress-survey = Running the job as it is written
+tune-progress-audit = Checking the result of the job as it is written
 tune-progress-no-ttls = Running the job without its TTLs, to see what they hide
 tune-progress-sweep = Full run { $run } of { $total }
 tune-progress-try = Trying the cheapest settings in a full run

@@ -23,6 +23,7 @@ tune-delays-by-time = 从 { $left } 到 { $right } 的时间
 tune-delays-by-arrival = { $left } 与 { $right } 之间的最长等待（按到达时间）
 
 tune-progress-survey = 正在按当前写法运行作业
+tune-progress-audit = 正在检查当前作业的结果
 tune-progress-no-ttls = 正在去掉 TTL 运行作业，以查看被其掩盖的情况
 tune-progress-sweep = 第 { $run } 次完整运行，共 { $total } 次
 tune-progress-try = 正在用完整运行尝试开销最小的参数
