@@ -176,20 +176,25 @@ impl<'a> Dimensions<'a> {
         if expiring.is_empty() {
             return None;
         }
-        let mut label = msg!("advice-fix-keep-dimension", dimensions = self.names(&expiring));
-        let mut hints: Vec<_> = expiring.iter().map(|state| (*state, None)).collect();
+        Some(self.without_ttl(sql, &expiring))
+    }
+
+    /// Takes the TTL off these states.
+    pub fn without_ttl(&self, sql: &str, states: &[&TtlState<'a>]) -> Fix {
+        let mut label = msg!("advice-fix-keep-dimension", dimensions = self.names(states));
+        let mut hints: Vec<_> = states.iter().map(|state| (*state, None)).collect();
         let mut edits = Vec::new();
-        if !expiring.iter().all(|state| state.takes_hint()) {
+        if !states.iter().all(|state| state.takes_hint()) {
             // The job's TTL has to go. Other state keeps its value in a hint, where it takes one.
-            let others: Vec<_> =
-                self.states.iter().filter(|it| !self.holds_dimension(it) && it.hint().is_none()).collect();
+            let is_other = |it: &&TtlState| states.iter().all(|state| (state.node, state.side) != (it.node, it.side));
+            let others: Vec<_> = self.states.iter().filter(is_other).filter(|it| it.hint().is_none()).collect();
             if !others.iter().all(|state| state.takes_hint()) {
-                label = msg!("advice-fix-job-ttl-off", dimensions = self.names(&expiring));
+                label = msg!("advice-fix-job-ttl-off", dimensions = self.names(states));
             }
             hints.extend(others.into_iter().map(|state| (state, state.ttl)));
             edits.push(ttl::set_job_ttl(self.plan, sql, None));
         }
         edits.extend(ttl::set_hints(sql, &hints));
-        Some(Fix { label, edits })
+        Fix { label, edits }
     }
 }

@@ -2,11 +2,12 @@
 
 pub mod advice;
 mod batch;
+mod cause;
 pub mod compare;
 pub mod diagnosis;
-mod diff;
 mod digest;
 mod dimensions;
+pub mod example;
 mod holder;
 mod keys;
 mod ledger;
@@ -19,9 +20,11 @@ pub mod scale;
 mod shape;
 mod story;
 pub mod tune;
+pub mod verdict;
+mod zone;
 
 pub use batch::Batch;
-pub use diff::Cause;
+pub use cause::Cause;
 pub use dimensions::Dimensions;
 pub use holder::Holder;
 pub use ledger::{Breakdown, Input, Ledger, MAX_ROWS, Output, Pair, RowIndex, Sample, View};

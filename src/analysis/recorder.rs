@@ -1,7 +1,11 @@
-//! Runs a job and records it in a ledger, a slice at a time. Whatever needs a ledger gets it here.
+//! Runs a job and records it in a ledger and an audit, a slice at a time. Whatever needs a ledger gets it here.
 
 use crate::ledger::{Ledger, Sample};
+use crate::result::{Assessment, Audit};
+use crate::verdict::{Inquiry, Review};
+use joinlab_core::Message;
 use joinlab_planner::plan::NodeId;
+use joinlab_scenario::Scenario;
 use joinlab_scenario::run::{Player, Run, Step, Target};
 
 /// Steps in one slice of [`Recorder::finish`], which runs in slices so that it notices a full ledger early.
@@ -11,6 +15,7 @@ const SLICE: u64 = 10_000;
 pub struct Recorder<D = Run> {
     driver: D,
     ledger: Ledger,
+    audit: Audit,
     /// The run before its first step. `None` if every row must be followed, so that it never starts again.
     start: Option<Run>,
 }
@@ -51,7 +56,10 @@ impl Recorder {
 
     /// Takes up to `max_steps` steps towards the target. True if it is there, or the run is over.
     pub fn advance_to(&mut self, target: Target, max_steps: u64) -> bool {
-        let has_arrived = self.driver.advance_to(target, max_steps, &mut |step| self.ledger.record(&step));
+        let has_arrived = self.driver.advance_to(target, max_steps, &mut |step| {
+            self.ledger.record(&step);
+            self.audit.record(&step);
+        });
         let has_restarted = self.restart_if_full();
         has_arrived && !has_restarted
     }
@@ -77,7 +85,7 @@ impl Recorder<Player> {
 impl<D: Driver> Recorder<D> {
     fn begin(mut run: Run, sample: Sample) -> Self {
         run.set_reporting(true);
-        Self { ledger: Ledger::for_run(&run, sample), start: Some(run.clone()), driver: D::start(run) }
+        Self { ledger: Ledger::for_run(&run, sample), audit: Audit::new(&run), start: Some(run.clone()), driver: D::start(run) }
     }
 
     /// Takes up to `max_steps` steps. True if the run is over.
@@ -89,6 +97,7 @@ impl<D: Driver> Recorder<D> {
     pub fn advance_observed(&mut self, max_steps: u64, mut observer: impl FnMut(&Step)) -> Recording {
         let is_over = self.driver.drive(max_steps, &mut |step| {
             self.ledger.record(&step);
+            self.audit.record(&step);
             observer(&step);
         });
         if self.restart_if_full() {
@@ -104,6 +113,21 @@ impl<D: Driver> Recorder<D> {
     pub fn finish(mut self) -> Self {
         while !self.advance(SLICE) {}
         self
+    }
+
+    /// The verdict on a run that is over. `scenario` is the one that was run.
+    pub fn review(&mut self, scenario: &Scenario) -> Review {
+        Review::of(scenario, self.driver.run(), &self.ledger, &mut self.audit)
+    }
+
+    /// The same without its sentence and advice.
+    pub(crate) fn inquire(&mut self, scenario: &Scenario) -> Inquiry {
+        Inquiry::of(scenario, self.driver.run(), &self.ledger, &mut self.audit)
+    }
+
+    /// The same without causes.
+    pub fn assess(&mut self) -> Result<Assessment, Message> {
+        self.audit.finish(self.driver.run())
     }
 
     pub fn ledger(&self) -> &Ledger {

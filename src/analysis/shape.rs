@@ -1,7 +1,7 @@
 //! What the analysis needs to know of a plan's shape: what feeds what, and where a join's key comes from.
 
-use joinlab_core::{Side, TableId};
-use joinlab_planner::plan::{Expr, ExprKind, Join, JoinType, Node, NodeId, Plan, StateContents};
+use joinlab_core::{Message, Side, TableId, msg};
+use joinlab_planner::plan::{Expr, ExprKind, Join, JoinType, Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, StateContents, Strategy, TimeAttribute, TopN, TopNStrategy};
 use joinlab_planner::sql::ast::{OnConflict, StatementKind};
 
 /// The join that a reader most likely cares about: the last one of two streams, or else the last lookup.
@@ -26,6 +26,23 @@ pub fn upstream(plan: &Plan, node: NodeId) -> Vec<bool> {
         }
     }
     reaches
+}
+
+/// For each node, whether the rows of `node` can reach it, or it is `node`.
+pub fn downstream(plan: &Plan, node: NodeId) -> Vec<bool> {
+    let mut reached = vec![false; plan.nodes.len()];
+    for id in node..plan.nodes.len() {
+        reached[id] = id == node || plan.nodes[id].inputs.iter().any(|input| reached[*input]);
+    }
+    reached
+}
+
+/// What to call a node in a sentence.
+pub fn operator_label(plan: &Plan, node: NodeId) -> Message {
+    match plan.nodes[node].join() {
+        Some(join) => msg!("story-join", left = &join.written.names[Side::Left], right = &join.written.names[Side::Right]),
+        None => msg!("blame-operator", operator = plan.nodes[node].op.name()),
+    }
 }
 
 /// The tables that are scanned on the way to a node.
@@ -135,5 +152,21 @@ fn substitute(expr: &Expr, column: &dyn Fn(usize) -> Option<Expr>) -> Option<Exp
             let args = args.iter().map(|arg| substitute(arg, column)).collect::<Option<_>>()?;
             Some(Expr { kind: ExprKind::Call(func.clone(), args), ty: expr.ty.clone(), span: expr.span })
         }
+    }
+}
+
+pub fn waits_for_watermarks(node: &Node) -> bool {
+    match &node.op {
+        PhysicalOp::Join(join) => match &join.strategy {
+            Strategy::Interval(interval) => interval.clock == TimeAttribute::Rowtime,
+            Strategy::Window { window, .. } => !window.proctime,
+            Strategy::Temporal { .. } => true,
+            Strategy::Regular(_) | Strategy::Lookup(_) => false,
+        },
+        PhysicalOp::Aggregate(aggregate) => aggregate.window.is_some_and(|over| !over.window.proctime),
+        PhysicalOp::Rank(Rank { strategy: RankStrategy::FirstOnWatermark, .. }) => true,
+        PhysicalOp::Rank(Rank { strategy: RankStrategy::Window { window, .. }, .. })
+        | PhysicalOp::TopN(TopN { strategy: TopNStrategy::Window { window, .. }, .. }) => !window.proctime,
+        _ => false,
     }
 }

@@ -1,16 +1,20 @@
 //! `joinlab explain`: which operator Flink picks for each join and why, with advice.
 
 use std::io::Write;
+use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::fix::{Fixes, ProvedFix};
-use super::{Result, input::Input, place::Place};
+use super::{Result, advice, input::Input, link::Base, place::Place};
 use crate::terminal::{self, english};
-use joinlab_analysis::advice;
-use joinlab_analysis::advice::{Advice, Level};
+use joinlab_analysis::Recorder;
+use joinlab_analysis::advice::Advice;
 use joinlab_core::msg;
-use joinlab_planner::plan::Join;
+use joinlab_planner::plan::{Join, Plan};
+use joinlab_scenario::Scenario;
+use joinlab_scenario::run::Run;
+
+const MAX_EVENTS_RUN: u64 = 300_000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,16 +23,17 @@ pub struct Args {
     /// Print JSON for programs
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    base: Base,
 }
 
 pub fn run(args: &Args) -> Result {
     let (scenario, plan) = args.input.load()?;
     let (sql, mut out) = (&scenario.sql, terminal::out());
-    let advice = advice::of(&scenario, &plan);
-    let mut fixes = Fixes::new(&scenario, advice.len());
+    let advice = advice_of(&scenario, &plan);
     if args.json {
         let joins: Vec<_> = plan.joins().map(|(_, join)| join_json(join, sql)).collect();
-        let advice: Vec<_> = advice.iter().map(|advice| advice_json(advice, sql, &mut fixes)).collect();
+        let advice = advice::json(&scenario, &plan, &advice, &args.base);
         return Ok(writeln!(out, "{}", json!({ "joins": joins, "advice": advice }))?);
     }
     for (_, join) in plan.joins() {
@@ -38,21 +43,15 @@ pub fn run(args: &Args) -> Result {
         writeln!(out, "{}\n    {}\n", english(&heading), english(&join.reason))?;
     }
     plan.describe().lines().try_for_each(|line| writeln!(out, "{}", terminal::one_line(line)))?;
-    for advice in advice {
-        let Place { line, column, excerpt } = Place::new(sql, advice.span);
-        let heading = match advice.level {
-            Level::Warning => msg!("cli-warning", line = line, column = column, advice = advice.message),
-            Level::Note => msg!("cli-note", line = line, column = column, advice = advice.message),
-        };
-        writeln!(out, "\n{}\n{excerpt}", english(&heading))?;
-        if let Some(fix) = advice.fix {
-            writeln!(out, "{}", english(&msg!("cli-fix", fix = fix.label.clone())))?;
-            for line in fixes.prove(&fix).iter().flat_map(ProvedFix::lines) {
-                writeln!(out, "    {line}")?;
-            }
-        }
+    advice::write(&mut out, &scenario, &plan, &advice, &args.base)
+}
+
+/// Some hazards show only in the rows, so a workload that takes no time to run is run.
+fn advice_of(scenario: &Scenario, plan: &Rc<Plan>) -> Vec<Advice> {
+    match Run::new(plan.clone(), scenario) {
+        Ok(run) if run.estimated_events() <= MAX_EVENTS_RUN => Recorder::new(run, None).finish().review(scenario).advice,
+        _ => joinlab_analysis::advice::of(scenario, plan),
     }
-    Ok(())
 }
 
 fn join_json(join: &Join, sql: &str) -> Value {
@@ -63,20 +62,5 @@ fn join_json(join: &Join, sql: &str) -> Value {
         "right": join.written.names[1],
         "reason": english(&join.reason),
         "line": Place::new(sql, join.written.keyword).line,
-    })
-}
-
-fn advice_json(advice: &Advice, sql: &str, fixes: &mut Fixes) -> Value {
-    let Place { line, column, .. } = Place::new(sql, advice.span);
-    let proved = advice.fix.as_ref().and_then(|fix| fixes.prove(fix));
-    json!({
-        "id": advice.id,
-        "level": if advice.level == Level::Warning { "warning" } else { "note" },
-        "message": english(&advice.message),
-        "line": line,
-        "column": column,
-        "fix": advice.fix.as_ref().map(|fix| english(&fix.label)),
-        "fixed_sql": proved.as_ref().and_then(ProvedFix::sql),
-        "proof": proved.as_ref().map(ProvedFix::proof_json),
     })
 }

@@ -3,6 +3,7 @@
 // Output goes through `terminal`.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod advice;
 mod bench;
 mod data;
 mod error;
@@ -19,6 +20,7 @@ mod place;
 mod projection;
 mod recording;
 mod replay;
+mod result;
 mod run;
 mod serve;
 mod terminal;

@@ -1,4 +1,4 @@
-//! `joinlab run`: plays a scenario to its end and prints its totals.
+//! `joinlab run`: plays a scenario to its end and prints the verdict and the totals.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -7,11 +7,13 @@ use serde::Serialize;
 
 use super::fates::{self, Fates};
 use super::projection::{self, Projected};
-use super::{Result, goal, input::Input, tune};
+use super::result::{self, Judged};
+use super::{Result, advice, goal, input::Input, link::Base, tune};
 use crate::terminal::{self, english};
 use joinlab_analysis::diagnosis::Diagnosis;
 use joinlab_analysis::scale::{EVENTS, Projector};
-use joinlab_analysis::{Recorder, main_join};
+use joinlab_analysis::Recorder;
+use joinlab_analysis::advice::{Advice, Level};
 use joinlab_core::{Arg, Message, Moment, msg};
 use joinlab_scenario::run::{Ending, Percentiles, Run, Totals};
 use joinlab_views::tuning::{Figures, Goal, Metric};
@@ -26,9 +28,11 @@ pub struct Args {
     /// Also write the scenario, with its whole workload and without its secrets, to a new file
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Exit 1 unless this holds, such as 'match_rate>=99.7%' or 'peak_state_bytes<=20GB'. It may be repeated
+    /// Exit 1 unless this holds, such as 'correct>=99.9%', 'match_rate>=99.7%' or 'peak_state_bytes<=20GB'. It may be repeated
     #[arg(long, value_name = "THRESHOLD", value_parser = goal::requirement)]
     require: Vec<Goal>,
+    #[command(flatten)]
+    base: Base,
 }
 
 #[derive(Serialize)]
@@ -37,6 +41,9 @@ struct Summary<'a> {
     totals: &'a Totals,
     #[serde(flatten)]
     fates: Fates,
+    #[serde(flatten)]
+    judged: Judged,
+    advice: Vec<serde_json::Value>,
     /// False if the run stopped early, so that the figures are partial.
     complete: bool,
     /// The workload's fields that inference made up.
@@ -48,15 +55,16 @@ struct Summary<'a> {
 }
 
 pub fn run(args: &Args) -> Result {
-    let (mut scenario, plan) = args.input.load()?;
-    tune::check_delays(&mut scenario, &plan, &args.require)?;
+    let (scenario, plan) = args.input.load()?;
+    tune::check_delays(&scenario, &plan, &args.require)?;
     let start = Run::new(plan, &scenario)?;
     let recorder = Recorder::new(start.clone(), None);
     if let Some(path) = &args.save {
         let saved = std::fs::File::create_new(path).and_then(|mut file| file.write_all(scenario.to_toml().as_bytes()));
         saved.map_err(|error| msg!("cli-cannot-save", path = path.display().to_string(), cause = error.to_string()))?;
     }
-    let recorder = recorder.finish();
+    let mut recorder = recorder.finish();
+    let review = recorder.review(&scenario);
     let (run, ledger) = (recorder.run(), recorder.ledger());
     let project = |_| Projector::new(&scenario, EVENTS)?.finish();
     let projection =
@@ -71,6 +79,8 @@ pub fn run(args: &Args) -> Result {
         let summary = Summary {
             totals: &totals,
             fates: fates::summary(ledger),
+            judged: result::summary(run.plan(), &review),
+            advice: advice::json(&scenario, run.plan(), &review.advice, &args.base),
             complete: run.ending() == Some(&Ending::Drained),
             guessed: scenario.workload.guessed(run.plan()),
             diagnosis,
@@ -79,10 +89,15 @@ pub fn run(args: &Args) -> Result {
         writeln!(out, "{}", serde_json::to_string(&summary).expect("the totals are plain data"))?;
     } else {
         writeln!(out, "{}\n", english(&scenario.without_secrets().title()))?;
-        lines(&totals).iter().try_for_each(|line| writeln!(out, "{}", english(line)))?;
+        writeln!(out, "{}\n", english(&review.sentence))?;
+        let correct = review.correctness().map(result::line);
+        correct.iter().chain(&lines(&totals)).try_for_each(|line| writeln!(out, "{}", english(line)))?;
         diagnosis.iter().try_for_each(|sentence| writeln!(out, "\n{sentence}"))?;
         fates::paragraphs(ledger).try_for_each(|paragraph| writeln!(out, "\n{paragraph}"))?;
         projection.iter().try_for_each(|it| writeln!(out, "\n{}", projection::text(it)))?;
+        let guesses = scenario.workload.describe_guesses(run.plan()).map(|it| msg!("cli-run-guesses", guesses = it));
+        let remarks = review.advice.iter().filter(|it| bears_on_figures(it)).map(|it| advice::heading(&scenario.sql, it));
+        guesses.into_iter().chain(remarks).try_for_each(|line| writeln!(out, "\n{}", english(&line)))?;
     }
     match run.ending() {
         Some(Ending::Stopped(cause)) => Err(cause.clone().into()),
@@ -92,11 +107,16 @@ pub fn run(args: &Args) -> Result {
         _ if args.require.is_empty() => Ok(()),
         _ => {
             let mut measured = Figures::default();
-            let breakdown = main_join(run.plan()).map(|join| ledger.at(Moment::END).breakdown(join));
-            measured[Metric::MatchRate] = breakdown.and_then(|it| it.match_rate.share());
+            measured[Metric::MatchRate] = ledger.at(Moment::END).match_rate(None).share();
+            measured[Metric::Correct] = review.correctness().map(|it| it.least());
             tune::require(&scenario, run.plan(), &args.require, &measured)
         }
     }
+}
+
+/// A warning, or a note of something that the simulation replaced or left out.
+fn bears_on_figures(advice: &Advice) -> bool {
+    advice.level == Level::Warning || advice.is_about_simulation()
 }
 
 /// The figures that say something about this job.

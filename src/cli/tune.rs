@@ -93,16 +93,12 @@ pub fn run(args: &Args) -> Result {
     Ok(())
 }
 
-/// Readies a scenario for a run that these thresholds judge. It is refused if one would rest on a guessed delay.
-pub fn check_delays(scenario: &mut Scenario, plan: &Plan, goals: &[Goal]) -> Result {
-    if goals.is_empty() {
-        return Ok(());
-    }
+/// Refuses a threshold that a guessed delay could decide, and names the other guesses that one rests on.
+pub fn check_delays(scenario: &Scenario, plan: &Plan, goals: &[Goal]) -> Result {
     let name = |table: TableId| plan.tables[table].name.as_str();
     for goal in goals {
         refuse_guesses(delays_behind(goal.metric, &scenario.workload, plan).into_iter().map(name).collect())?;
     }
-    scenario.workload.untie_guesses();
     let guessed = scenario.workload.guessed(plan);
     for goal in goals.iter().filter(|goal| scenario.volume.is_none() || goal.metric == Metric::Correct) {
         let is_behind = |field: &&String| goal.metric.rests_on(field) && !field.ends_with(".delay");

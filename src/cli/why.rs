@@ -8,6 +8,7 @@ use super::Result;
 use super::fix::{Fixes, ProvedFix};
 use super::input::Input;
 use crate::terminal::{self, english};
+use joinlab_analysis::verdict::Investigation;
 use joinlab_analysis::{Recorder, RowIndex, Sample, Story, View, main_join};
 use joinlab_core::{Message, Moment, msg, text};
 use joinlab_planner::sql::Fix;
@@ -32,7 +33,8 @@ pub fn run(args: &Args) -> Result {
     let (scenario, plan) = args.input.load()?;
     let run = Run::new(plan.clone(), &scenario)?;
     let sample = Sample::for_events(run.estimated_events(), None).with_key(&args.key);
-    let recorder = Recorder::with_sample(run, sample).finish();
+    let mut recorder = Recorder::with_sample(run, sample).finish();
+    let review = recorder.review(&scenario);
     let view = recorder.ledger().at(Moment::END);
     if let Some(why) = recorder.run().problem() {
         terminal::note(&english(why));
@@ -42,8 +44,8 @@ pub fn run(args: &Args) -> Result {
     if rows.is_empty() {
         return Err(no_such_key(view, &args.key).into());
     }
-    let stories =
-        rows.iter().filter_map(|row| Some((*row, Story::of(view, recorder.run().engine(), *row, main_join(&plan))?)));
+    let investigation = Investigation::new(view, recorder.run().engine(), Some(&review));
+    let stories = rows.iter().filter_map(|row| Some((*row, Story::of(&investigation, *row, main_join(&plan))?)));
     let out = &mut terminal::out();
     let mut fixes = Fixes::new(&scenario, MAX_STORIES);
     let mut fix_of = |story: &Story| {
@@ -86,6 +88,7 @@ fn as_json(view: View, row: RowIndex, story: &Story, fix: Option<(Fix, ProvedFix
     json!({
         "table": plan.tables[usize::from(view.rows()[row as usize].id.table)].name,
         "fate": story.fate,
+        "is_wrong": story.is_wrong,
         "headline": english(&story.headline),
         "steps": steps.collect::<Vec<_>>(),
         "fix": fix,

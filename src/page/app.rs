@@ -11,7 +11,8 @@ use super::state::{Action, Shared, State, act, receive_actions};
 use super::text;
 use joinlab_core::msg;
 use joinlab_protocol::learn::LessonReply;
-use joinlab_protocol::{Change, Direction, FileKind, Numbered, Reply, Request, Seek, Source, import};
+use joinlab_protocol::inspector::{Query, Tab};
+use joinlab_protocol::{Job, Change, Direction, FileKind, Numbered, Reply, Request, Seek, Source, import};
 
 /// How long a whole run plays at normal speed, in milliseconds like the next two.
 const PLAY_TIME: f64 = 20_000.0;
@@ -111,6 +112,10 @@ impl Component for App {
             Action::Rested(sql) if sql == self.state.sql => self.send_text(),
             Action::Rested(_) => return false,
             Action::Reveal(place) => self.state.revealed = Some(Shared::new(place)),
+            Action::ShowWrongRows(selected) => {
+                act(Action::Seek(Seek::End));
+                act(change_view(move |view| view.inspector = Query { selected, ..view.inspector.clone().on(Tab::Result) }));
+            }
             Action::PlayOrPause => self.set_playing(!self.state.view_state.playing),
             Action::Speed(speed) => self.state.speed = speed,
             Action::Tick => {
@@ -296,6 +301,7 @@ impl App {
             Reply::Opened(view_state) => {
                 state.view_state = *view_state;
                 state.frame = None;
+                state.last_verdict = None;
                 state.charts = Shared::default();
                 state.progress = None;
                 state.notice.take_if(|_| self.crashes == 0);
@@ -314,10 +320,14 @@ impl App {
                 state.proofs.clear();
                 state.job = Some(Shared::new(job));
             }
+            Reply::Advice(advice) => {
+                state.job = state.job.as_ref().map(|job| Shared::new(Job { advice, ..Job::clone(job) }));
+            }
             Reply::Proved(patch, proof) => state.proofs.push(Shared::new((patch, *proof))),
             Reply::Progress(share) => state.progress = Some(share),
             Reply::Frame(frame, answer) => {
                 state.progress.take_if(|_| frame.complete);
+                state.last_verdict = frame.verdict.clone().or(state.last_verdict.take());
                 state.frame = Some(Shared::new(frame));
                 state.answer = Some(answer.into());
             }

@@ -24,6 +24,7 @@ mod state;
 mod text;
 mod transport;
 mod tune;
+mod verdict;
 
 #[wasm_bindgen::prelude::wasm_bindgen(start)]
 fn start() {

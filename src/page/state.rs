@@ -8,12 +8,12 @@ use yew::Callback;
 
 use super::compare::Compared;
 use super::connection::Kept;
-use joinlab_core::Message;
+use joinlab_core::{Message, RowId};
 use joinlab_protocol::history::History;
 use joinlab_protocol::inspector::Answer;
 use joinlab_protocol::tune::Tuning;
 use joinlab_protocol::{
-    Change, Chart, Frame, Job, Link, Numbered, Patch, Place, Reply, Request, Seek, Slider, ViewState, tune,
+    Change, Chart, Frame, Job, Link, Numbered, Patch, Place, Reply, Request, Seek, Slider, Verdict, ViewState, tune,
 };
 use joinlab_views::proof::Proof;
 
@@ -22,6 +22,8 @@ pub struct State {
     pub job: Option<Shared<Job>>,
     pub frame: Option<Shared<Frame>>,
     pub answer: Option<Rc<Answer>>,
+    /// That of the last run that was judged.
+    pub last_verdict: Option<Verdict>,
     /// What running each fix of this job has shown.
     pub proofs: Vec<Shared<(Patch, Proof)>>,
     pub charts: Shared<Vec<Chart>>,
@@ -70,6 +72,8 @@ pub enum Action {
     /// Raised a moment after each key, with the text then. If that is still the text, the user has stopped typing.
     Rested(Shared<String>),
     Reveal(Place),
+    /// Lists the differences from the batch answer at the end of the run, with this row selected.
+    ShowWrongRows(Option<RowId>),
     PlayOrPause,
     Speed(f64),
     Tick,

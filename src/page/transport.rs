@@ -41,7 +41,8 @@ pub fn view(state: &State, job: &Job, frame: &Frame) -> Html {
             </div>
             if let Some(banner) = banner { <p class="caution banner" role="status">{icon(Icon::Warning)}{banner}</p> }
             {frame.diagnosis.as_ref().filter(|_| job.problem.is_none()).map(|it| diagnosis(it, job))}
-            <dl class="figures">{for frame.figures.iter().map(tile)}</dl>
+            {super::verdict::view(state, frame)}
+            <dl class="figures">{for frame.figures.iter().map(|it| tile(it, frame.guesses.is_some()))}</dl>
             if let Some(share) = state.progress { <progress aria-label={t!("page-computing")} value={share.to_string()} /> }
         </section>
     }
@@ -94,12 +95,12 @@ fn jumps(frame: &Frame) -> Html {
     }
 }
 
-fn tile(tile: &Figure) -> Html {
+fn tile(tile: &Figure, is_guess: bool) -> Html {
     let value = tile.value.map_or_else(|| t!("page-no-value"), |value| figure(quantity(tile.unit, value)));
     html! {
         <div title={say(&tile.meaning)}>
             <dt>{tile.fate.map(glyph)}{say(&tile.label)}</dt>
-            <dd class="value" data-metric={tile.id.clone()}>{value}</dd>
+            <dd class={classes!("value", is_guess.then_some("guess"))} data-metric={tile.id.clone()}>{value}</dd>
             <dd class="detail">{say(&tile.detail)}</dd>
         </div>
     }

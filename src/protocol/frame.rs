@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::cluster::{Diagnosis, Overview};
-use joinlab_core::{EventTime, Message, RowId, TableId};
+use joinlab_core::{Arg, EventTime, Message, RowId, TableId};
 use joinlab_views::{Fate, Landmark, Outcome, Unit};
 
 /// The order in which a density bar stacks its rows, from the bottom.
@@ -21,7 +21,11 @@ pub struct Frame {
     pub complete: bool,
     /// Why the run ended early.
     pub ending: Option<Message>,
-    /// The join that fates and the match rate are of.
+    /// On the whole run, wherever the cursor is. It comes with a frame of its own once the run has been judged.
+    pub verdict: Option<Verdict>,
+    /// Which guesses the figures rest on.
+    pub guesses: Option<Message>,
+    /// The join that fates are of.
     pub join: Option<usize>,
     pub figures: Vec<Figure>,
     pub timeline: Timeline,
@@ -34,6 +38,26 @@ pub struct Frame {
     pub landmarks: [Vec<Landmark>; 2],
     /// Of all that has reached the sink.
     pub digest: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Verdict {
+    pub standing: Standing,
+    /// The share of rows that are right.
+    pub correct: Option<Arg>,
+    pub counts: Option<Message>,
+    pub sentence: Message,
+    /// An input row whose story shows what the sentence says.
+    pub telling_row: Option<RowId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    Right,
+    /// Right on these rows, in a job that has a hazard.
+    AtRisk,
+    Wrong,
+    Unjudged,
 }
 
 /// A headline figure.

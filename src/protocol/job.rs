@@ -61,7 +61,12 @@ pub struct Remark {
     /// Flink's own message, to search for.
     pub flink: Option<String>,
     pub fix: Option<super::Fix>,
+    /// Set if a few rows can show it.
+    pub hazard: Option<HazardId>,
 }
+
+/// The id of a piece of advice, and the node of the plan where its hazard strikes.
+pub type HazardId = (String, usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Level {

@@ -35,6 +35,8 @@ pub enum Request {
         after: String,
         continues: bool,
     },
+    /// Replaces the workload with a few rows on which this hazard makes the job go wrong.
+    ShowExample(super::HazardId),
     Undo,
     Redo,
     /// Opens the [`EarlierWork`](super::history::EarlierWork) with this id.
@@ -181,6 +183,8 @@ pub enum Reply {
     /// A scenario was opened, and says what to look at.
     Opened(Box<ViewState>),
     Job(Box<Job>),
+    /// Replaces the job's advice, now that its rows have been seen.
+    Advice(Vec<super::Remark>),
     /// How much of the run has been computed, from 0 to 1.
     Progress(f64),
     Frame(Box<Frame>, Box<Answer>),

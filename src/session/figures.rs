@@ -53,16 +53,20 @@ fn besides_results(api: Api, totals: &Totals) -> Figure {
 
 fn of_join(view: View, engine: &Engine, join: NodeId) -> Vec<Figure> {
     let (breakdown, counters, sample) = (view.breakdown(join), engine.counters(join), view.ledger.sample());
-    let rate = breakdown.match_rate;
-    let rows = |outcome| breakdown.outcome(outcome) * u64::from(sample.one_in);
+    let rate = view.match_rate(None);
+    // A hot key is in a sample or not, so its counts cannot be scaled up to the whole run.
+    let rows = |outcome| breakdown.outcome(outcome);
     let or_sampled = |detail| if sample.is_all() { detail } else { msg!("figure-sampled", one_in = sample.one_in) };
-    let of = or_sampled(msg!("figure-rate-detail", matched = rate.matched, of = rate.of));
+    let of = match view.has_final_rates() && !view.is_over() {
+        true => msg!("figure-rate-of-whole-run"),
+        false => msg!("figure-rate-detail", matched = rate.matched, of = rate.of),
+    };
     let padded = msg!("figure-matched-detail", padded = counters.padded);
     let waiting = [msg!("figure-waiting"), or_sampled(msg!("figure-waiting-detail")), msg!("figure-waiting-meaning")];
     let lost = [msg!("figure-lost"), or_sampled(msg!("figure-lost-detail")), msg!("figure-lost-meaning")];
     let matched = count("matched", counters.matched, [msg!("figure-matched"), padded, msg!("figure-matched-meaning")]);
     vec![
-        share("match-rate", rate.matched, rate.of, [msg!("figure-rate"), of, view.ledger.describe(join, rate)]),
+        share("match-rate", rate.matched, rate.of, [msg!("figure-rate"), of, view.ledger.describe_job(rate)]),
         Figure { fate: Some(Fate::Matched), ..matched },
         Figure { fate: Some(Fate::Waiting), ..count("waiting", rows(Outcome::Waiting), waiting) },
         count("lost", rows(Outcome::Lost), lost),

@@ -2,7 +2,7 @@
 
 use joinlab_analysis::proof::Prover;
 use joinlab_planner::sql;
-use joinlab_protocol::{Fix, Patch, Reply};
+use joinlab_protocol::{Fix, Patch, Remark, Reply};
 use joinlab_scenario::Scenario;
 
 /// Steps in one slice.
@@ -12,6 +12,10 @@ const SLICE: u64 = 500;
 pub fn describe(fix: &sql::Fix, script: &str) -> Fix {
     let patch = (!fix.edits.is_empty()).then(|| Patch { before: script.into(), after: sql::apply(script, &fix.edits) });
     Fix { label: fix.label.clone(), patch }
+}
+
+fn patches<'a>(remarks: impl Iterator<Item = &'a Remark>) -> Vec<Patch> {
+    remarks.filter_map(|remark| remark.fix.as_ref()?.patch.clone()).collect()
 }
 
 #[derive(Default)]
@@ -29,10 +33,9 @@ impl Proofs {
     pub fn follow(&mut self, reply: &Reply) {
         match reply {
             Reply::Job(job) => {
-                let remarks = job.problem.iter().chain(&job.advice);
-                let of_job = remarks.filter_map(|remark| remark.fix.as_ref()?.patch.clone()).collect();
-                *self = Self { of_job, ..Self::default() };
+                *self = Self { of_job: patches(job.problem.iter().chain(&job.advice)), ..Self::default() };
             }
+            Reply::Advice(advice) => self.of_job = patches(advice.iter()),
             Reply::Frame(_, answer) => {
                 self.of_story = answer.story.as_ref().and_then(|story| story.fix.as_ref()?.patch.clone());
             }

@@ -3,13 +3,15 @@
 use super::document::{CompiledScenario, Document};
 use super::fixes;
 use joinlab_analysis::advice;
+use joinlab_analysis::verdict::Review;
 use joinlab_core::{Api, Message, msg};
 use joinlab_planner::plan::{FlinkVersion, Node, PhysicalOp, Sink, Source, Strategy};
 use joinlab_planner::sql::{Diagnostic, Severity, Span};
 use joinlab_protocol::{Job, JoinCard, Level, Operator, Place, Preset, Remark};
 use joinlab_scenario::Scenario;
 
-pub fn describe(document: &Document) -> Job {
+/// `review` is that of the compiled scenario's run, if it has been judged.
+pub fn describe(document: &Document, review: Option<&Review>) -> Job {
     let (scenario, compiled) = (&document.scenario, document.compiled.as_deref());
     let preset = |it: joinlab_scenario::Preset| Preset { name: it.name.into(), title: it.title, summary: it.summary };
     let names = compiled.iter().flat_map(|compiled| &compiled.plan().stand_ins).map(|(name, _)| name.clone());
@@ -28,7 +30,7 @@ pub fn describe(document: &Document) -> Job {
         flink_versions: FlinkVersion::ALL.map(|version| version.name().into()).into(),
         seed: scenario.seed,
         problem: document.problem.clone(),
-        advice: compiled.filter(|_| document.problem.is_none()).map(advise).unwrap_or_default(),
+        advice: compiled.filter(|_| document.problem.is_none()).map(|it| advise(it, review)).unwrap_or_default(),
         stand_ins: stand_ins.iter().map(|name| (name.clone(), chosen.get(name).cloned().unwrap_or_default())).collect(),
         joins: compiled.map(joins).unwrap_or_default(),
         api: compiled.and_then(|compiled| compiled.plan().sole_join()).map(|join| join.api),
@@ -66,15 +68,20 @@ pub fn error(diagnostic: &Diagnostic, sql: &str) -> Remark {
         text: diagnostic.cause.clone(),
         flink: diagnostic.flink.clone(),
         fix: diagnostic.fix.as_ref().map(|fix| fixes::describe(fix, sql)),
+        hazard: None,
     }
 }
 
 /// A problem that is not in the SQL.
 pub fn obstacle(text: Message) -> Remark {
-    Remark { level: Level::Unsupported, place: None, text, flink: None, fix: None }
+    Remark { level: Level::Unsupported, place: None, text, flink: None, fix: None, hazard: None }
 }
 
-fn advise(compiled: &CompiledScenario) -> Vec<Remark> {
+pub fn advice_of(compiled: &CompiledScenario, review: Option<&Review>) -> Vec<advice::Advice> {
+    review.map_or_else(|| advice::of(&compiled.scenario, compiled.plan()), |review| review.advice.clone())
+}
+
+pub fn advise(compiled: &CompiledScenario, review: Option<&Review>) -> Vec<Remark> {
     let sql = &compiled.scenario.sql;
     let remark = |advice: advice::Advice| Remark {
         level: if advice.level == advice::Level::Warning { Level::Warning } else { Level::Note },
@@ -82,8 +89,10 @@ fn advise(compiled: &CompiledScenario) -> Vec<Remark> {
         text: advice.message,
         flink: None,
         fix: advice.fix.map(|fix| fixes::describe(&fix, sql)),
+        hazard: advice.hazard.map(|hazard| (advice.id.into(), hazard.node)),
     };
-    advice::of(&compiled.scenario, compiled.plan()).into_iter().map(remark).collect()
+    // The page has a control for each stand-in, which says the same.
+    advice_of(compiled, review).into_iter().filter(|advice| advice.id != "stand-in").map(remark).collect()
 }
 
 fn joins(compiled: &CompiledScenario) -> Vec<JoinCard> {

@@ -23,6 +23,7 @@ mod simulation;
 mod sliders;
 mod timeline;
 mod tune;
+mod verdict;
 mod view;
 
 pub use session::Session;

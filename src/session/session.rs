@@ -12,9 +12,10 @@ use super::learn::{LessonSession, Outcome};
 use super::simulation::{END, Simulation};
 use super::tune::TuneSession;
 use super::{files, import, job, opening, view};
+use joinlab_analysis::example::{self, Example};
 use joinlab_core::{Message, Moment, msg};
 use joinlab_protocol::learn::{LessonReply, LessonRequest};
-use joinlab_protocol::{Change, Mode, Numbered, Reply, Request, Source, ViewState};
+use joinlab_protocol::{Change, HazardId, Mode, Numbered, Reply, Request, Source, ViewState};
 use joinlab_scenario::run::Target;
 use joinlab_scenario::secrets::Comments;
 use joinlab_scenario::{Scenario, View};
@@ -150,7 +151,7 @@ impl Session {
                 self.reply(frame);
                 self.settle();
                 // Compute a slice too. Otherwise playback, which asks for frame after frame, would starve a long run.
-                self.advance();
+                self.compute();
             }
             return true;
         }
@@ -185,7 +186,21 @@ impl Session {
         true
     }
 
+    /// The run is judged only after its frame has been sent, so that the page draws first.
     fn advance(&mut self) -> bool {
+        let is_due = |it: &&mut Simulation| it.is_complete() && it.review().is_none();
+        let Some(simulation) = self.simulation.as_mut().filter(is_due) else { return self.compute() };
+        simulation.judge();
+        let advice = job::advise(&simulation.compiled, simulation.review());
+        // While the SQL has an error, the run is of an earlier text.
+        if self.document.as_ref().is_some_and(|document| document.problem.is_none()) {
+            self.reply(Reply::Advice(advice));
+        }
+        self.frame_is_due = true;
+        true
+    }
+
+    fn compute(&mut self) -> bool {
         self.send_lineup();
         if self.advance_mode() {
             return true;
@@ -251,6 +266,7 @@ impl Session {
                 None => return self.open(source),
             },
             Request::Learn(request) => self.learn(request),
+            Request::ShowExample(hazard) => return self.show_example(hazard),
             Request::Change { change, .. } => return self.change(change),
             Request::Type { before, after, .. } => self.type_in(&before, after),
             Request::Restore(id) => self.restore(id),
@@ -441,6 +457,20 @@ impl Session {
         next.map(drop)
     }
 
+    /// Opens the example at its end, on the story of the row that goes wrong.
+    fn show_example(&mut self, (id, node): HazardId) -> Result<(), Message> {
+        let is_sound = self.document.as_ref().is_some_and(|document| document.problem.is_none());
+        let simulation = self.simulation.as_ref().filter(|_| is_sound).ok_or_else(|| msg!("page-mend-first"))?;
+        let advice = job::advice_of(&simulation.compiled, simulation.review());
+        let hazard = advice.iter().filter(|it| it.id == id).find_map(|it| it.hazard.as_ref().filter(|it| it.node == node));
+        let example = hazard.and_then(|hazard| example::find(&simulation.compiled.scenario, hazard));
+        let Example { scenario, telling_row, .. } = example.ok_or_else(|| msg!("example-none"))?;
+        self.edit(|document| document.edit(scenario, Some(Reason::Example)));
+        self.set_view(&View { selected: telling_row, ..View::default() });
+        self.tell(LessonReply::ViewState(Box::new(self.view_state.clone())));
+        Ok(())
+    }
+
     fn type_in(&mut self, before: &str, after: String) {
         if self.document.as_ref().is_some_and(|document| document.scenario.sql == after) {
             return self.send_job();
@@ -484,7 +514,7 @@ impl Session {
             .filter(|it| document.compiled.as_ref().is_some_and(|now| Rc::ptr_eq(&it.compiled, now)));
         self.simulation =
             running.or_else(|| document.compiled.clone().map(|compiled| Simulation::new(compiled, &self.view_state)));
-        let job = job::describe(document);
+        let job = job::describe(document, self.simulation.as_ref().and_then(Simulation::review));
         // The lineup goes first. When the job comes, the page takes every slider's value from the worker again.
         self.send_lineup();
         self.reply(Reply::Job(Box::new(job)));

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::document::CompiledScenario;
 use super::inspector::{Inquiry, Inspector};
-use super::{charts, cluster, figures, timeline};
+use super::{charts, cluster, figures, timeline, verdict};
 use joinlab_analysis::diagnosis::Diagnosis;
+use joinlab_analysis::verdict::{Investigation, Review};
 use joinlab_analysis::{Recorder, Recording};
-use joinlab_core::{Moment, ProcTime};
+use joinlab_core::{Moment, ProcTime, msg};
 use joinlab_planner::plan::NodeId;
 use joinlab_protocol::{Direction, Frame, Gauge, Picture, Reply, Seek, ViewState};
 use joinlab_scenario::run::{Player, Target};
@@ -28,6 +29,7 @@ pub struct Simulation {
     inspector: Inspector,
     slices: u32,
     complete: bool,
+    review: Option<Review>,
 }
 
 fn shown_join(compiled: &CompiledScenario, view_state: &ViewState) -> Option<NodeId> {
@@ -41,6 +43,7 @@ impl Simulation {
             inspector: Inspector::default(),
             slices: 0,
             complete: false,
+            review: None,
             compiled,
         }
     }
@@ -55,6 +58,15 @@ impl Simulation {
 
     pub fn is_complete(&self) -> bool {
         self.complete
+    }
+
+    pub fn review(&self) -> Option<&Review> {
+        self.review.as_ref()
+    }
+
+    /// Judges a run that is complete.
+    pub fn judge(&mut self) {
+        self.review = Some(self.recorder.review(&self.compiled.scenario));
     }
 
     pub fn is_showable(&self) -> bool {
@@ -128,7 +140,8 @@ impl Simulation {
         };
         let (series, moment) =
             (self.recorder.player().series(), if run.ending().is_some() { Moment::END } else { run.moment() });
-        let diagnosis = Diagnosis::of(series, moment, engine, &self.compiled.scenario.workload);
+        let diagnosis = Diagnosis::of(series, moment, engine, &self.compiled.scenario.workload).filter(|it| it.holds_for(run));
+        let guesses = self.compiled.scenario.workload.describe_guesses(run.plan());
         let frame = Frame {
             now: run.position().at.0 as f64,
             span,
@@ -136,6 +149,8 @@ impl Simulation {
             at_end: target == END || run.ending().is_some(),
             complete: self.complete,
             ending: head.problem().cloned(),
+            verdict: self.review.as_ref().map(verdict::describe),
+            guesses: guesses.map(|guesses| msg!("verdict-guesses", guesses = guesses)),
             join,
             figures: figures::all(view, engine, join, &totals),
             timeline: scene.timeline(),
@@ -152,8 +167,8 @@ impl Simulation {
         };
         let query = joinlab_protocol::inspector::Query { join, ..view_state.inspector.clone() };
         let playing = view_state.playing || !self.complete;
-        let answer =
-            self.inspector.answer(Inquiry { query: &query, view, engine, scenario: &self.compiled.scenario, playing });
+        let (scenario, investigation) = (&self.compiled.scenario, Investigation::new(view, engine, self.review.as_ref()));
+        let answer = self.inspector.answer(Inquiry { query: &query, view, engine, investigation, scenario, playing });
         Some((run.moment(), Reply::Frame(Box::new(frame), Box::new(answer))))
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Correctness;
 use joinlab_core::{Arg, Message, Millis, msg};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +34,8 @@ pub enum Verdict {
 pub struct Trial {
     /// `None` for the scenario's own rows.
     pub sample: Option<Sample>,
+    /// Set if it ran on the example of the hazard that the fix is for, which has this many input rows.
+    pub example_rows: Option<usize>,
     /// `None` if the job does not run without the fix.
     pub before: Option<Figures>,
     pub after: Figures,
@@ -47,8 +50,10 @@ pub struct Sample {
     pub one_in: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Figures {
+    /// `None` if the run could not be judged.
+    pub result: Option<Correctness>,
     /// Pairs at the last join. `None` if the job has no join.
     pub matched: Option<u64>,
     /// In the sink's table at the end.
@@ -66,6 +71,8 @@ pub struct RowChanges {
     pub changed: u64,
     /// Rows that are new, or were padded and have found a partner.
     pub gained: u64,
+    /// Rows that differed from the batch answer, and are now right or gone.
+    pub mended: u64,
 }
 
 impl Proof {
@@ -99,6 +106,16 @@ impl Trial {
                 )
             }
         };
+        let correct = |figures: &Figures| figures.result.map(|it| it.share());
+        let figures = match (before.and_then(correct), correct(&self.after)) {
+            (Some(before), Some(after)) if before.min(after) < 1.0 => {
+                msg!("proof-correct", before = Arg::Share(before), after = Arg::Share(after), figures = figures)
+            }
+            _ => figures,
+        };
+        if let Some(rows) = self.example_rows {
+            return msg!("proof-on-example", rows = rows, figures = figures);
+        }
         match self.sample {
             None => msg!("proof-on-own-rows", figures = figures),
             Some(Sample { length_ms, one_in: 1 }) => {

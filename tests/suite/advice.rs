@@ -38,9 +38,10 @@ fn fix(id: &str, query: &str) -> (String, String) {
 }
 
 #[test]
-fn a_sound_script_gets_none() {
+fn a_sound_script_is_asked_only_for_its_partitions() {
     let sql = format!("{TABLES}{MORE}SET 'parallelism.default' = '2'; SELECT {INTERVAL}");
-    assert_eq!(list(&sql), []);
+    assert_eq!(list(&sql).iter().map(|it| it.id).collect::<Vec<_>>(), ["partitions-unknown"]);
+    assert_eq!(list(&sql.replace("'2'", "'1'")), []);
 }
 
 #[test]

@@ -36,5 +36,6 @@ mod top_n;
 mod totals;
 mod tune;
 mod tutorial;
+mod verdict;
 mod work;
 mod workloads;

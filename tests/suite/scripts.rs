@@ -26,7 +26,8 @@ fn production_scripts_plan_and_can_be_adjusted() {
         assert_eq!(planned.stand_ins.iter().map(|(name, _)| name.as_str()).collect::<String>(), stand_ins);
         let mut scenario = Scenario::from_sql(&windows);
         scenario.compile().unwrap();
-        assert_eq!(advice::of(&scenario, &planned), []);
+        let advice: Vec<_> = advice::of(&scenario, &planned).iter().map(|advice| advice.id).collect();
+        assert_eq!(advice, vec!["stand-in"; planned.stand_ins.len()]);
         for setting in settings::list(&planned, &windows) {
             let edited = apply(&windows, &setting.edits(Some(60_000)));
             let replanned = plan(&edited);

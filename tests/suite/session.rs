@@ -77,7 +77,8 @@ fn a_newer_edit_cancels_the_run_of_an_older_one() {
     page.send(Request::Open(Source::Preset("choosing-the-bound".into())));
     assert!(page.session.work());
     page.ask([change(Change::Slide("duration".into(), Some(60_000.0)))]);
-    assert_eq!(page.frames.len(), 1);
+    // One frame draws the run, and a second adds its verdict.
+    assert_eq!(page.frames.iter().map(|frame| frame.verdict.is_some()).collect::<Vec<_>>(), [false, true]);
     assert!(page.job().edited);
 }
 

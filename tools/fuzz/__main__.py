@@ -11,8 +11,9 @@ from pathlib import Path
 from .datastream import random_datastream_case
 from .draw import Draw
 from .engines import RELEASES, Flink, Outcome, compare
+from .examples import HAZARDS, check_examples
 from .export import check_exports
-from .fixtures import check_fixtures
+from .fixtures import FIXTURES, check_fixtures
 from .jobs import random_case
 from .shrink import Generator, shrink
 
@@ -33,6 +34,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--only", type=int, metavar="INDEX", help="run just this one of the seed's jobs")
     parser.add_argument("--live", action="store_true", help="run Flink even on jobs that it has recorded before")
     parser.add_argument("--fixtures", action="store_true", help="run the jobs of fixtures/flink, not random ones")
+    parser.add_argument("--examples", action="store_true", help="run the hazards' examples of all recorded jobs")
     parser.add_argument("--no-export", action="store_true", help="skip running the exported jobs of fixtures/export")
     parser.add_argument("--joinlab", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--out", type=Path, default=Path("target/differences"), help="where differences are saved")
@@ -85,11 +87,18 @@ def main() -> int:
     if args.fixtures:
         with closing(Flink(args.flink, args.live)) as flink:
             return 0 if check_fixtures(flink, args.joinlab) else 1
+    scripts = sorted(HAZARDS.glob("*/job.sql"))
+    if args.examples:
+        with closing(Flink(args.flink, args.live)) as flink:
+            totals = check_examples(scripts + sorted(FIXTURES.glob("*/job.sql")), flink, args.joinlab)
+            return 1 if totals["failed"] else 0
     print(f"Seed {args.seed}, Flink {RELEASES[args.flink]}", flush=True)
     series = {0: args.cases, FIRST_DATASTREAM: args.cases // 5} if args.only is None else {args.only: 1}
     with closing(Flink(args.flink, args.live)) as flink:
         totals = sum((fuzz(args, flink, first, count) for first, count in series.items() if count), Counter[str]())
-    agreed = totals["passed"] == sum(series.values())
+        agreed = totals["passed"] == sum(series.values())
+        if args.only is None:
+            totals += check_examples(scripts, flink, args.joinlab)
     if args.only is None and not args.no_export:
         totals += check_exports(args.joinlab, args.flink)
     print(f"{totals['passed']} passed, {totals['failed']} failed, {totals['skipped']} skipped")

@@ -1,5 +1,7 @@
 //! Things that Flink accepts but the author probably did not mean, each with a fix where one is known.
 
+mod costs;
+pub(crate) mod hazards;
 mod joins;
 mod lookups;
 mod options;
@@ -8,7 +10,10 @@ mod state;
 mod timing;
 mod unsimulated;
 
+pub use hazards::{Hazard, HazardKind};
+
 use crate::Dimensions;
+use crate::result::Peak;
 use crate::tune::ladder;
 use joinlab_core::{Message, Millis, msg};
 use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source, Table, compile};
@@ -25,6 +30,8 @@ pub struct Advice {
     pub message: Message,
     /// A fix without edits only says what to do.
     pub fix: Option<Fix>,
+    /// Set if it warns of a wrong result that a few rows can show.
+    pub hazard: Option<Hazard>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,8 +42,13 @@ pub enum Level {
 }
 
 impl Advice {
+    /// Whether it says that the figures rest on a stand-in, or on a setting that was left out.
+    pub fn is_about_simulation(&self) -> bool {
+        ["stand-in", "not-simulated", timing::NEEDS_CLUSTER].contains(&self.id)
+    }
+
     fn warning(id: &'static str, span: Span, message: Message) -> Self {
-        Self { id, level: Level::Warning, span, message, fix: None }
+        Self { id, level: Level::Warning, span, message, fix: None, hazard: None }
     }
 
     fn note(id: &'static str, span: Span, message: Message) -> Self {
@@ -52,12 +64,21 @@ impl Advice {
 ///
 /// Its fixes are safe by construction and give a script that plans. A [`Prover`](crate::proof::Prover) runs them.
 pub fn of(scenario: &Scenario, plan: &Plan) -> Vec<Advice> {
+    let mut hazards = hazards::in_plan(plan, &scenario.sql, &scenario.workload);
+    hazards.retain(|hazard| !hazard.is_latent());
+    with_hazards(scenario, plan, hazards, None)
+}
+
+/// The same for a job that has run, with the hazards that apply to it and the state that each node held.
+pub(crate) fn with_hazards(scenario: &Scenario, plan: &Plan, hazards: Vec<Advice>, peaks: Option<&[Peak]>) -> Vec<Advice> {
     let (sql, workload) = (&scenario.sql, &scenario.workload);
     let mut advice = [
+        hazards,
         lookups::advise(plan, sql),
         joins::advise(plan, sql, workload),
         options::advise(plan, sql),
         state::advise(plan, sql, workload),
+        costs::advise(plan, peaks),
         unsimulated::advise(plan, sql),
         timing::advise(plan, sql),
     ]
@@ -66,13 +87,37 @@ pub fn of(scenario: &Scenario, plan: &Plan) -> Vec<Advice> {
     advice.sort_by_key(|advice| advice.level);
     // An edit can need what the script lacks, such as a column that a view leaves out. It is then only described.
     let options = scenario.options();
-    for fix in advice.iter_mut().filter_map(|advice| advice.fix.as_mut()).filter(|fix| !fix.edits.is_empty()) {
-        match compile(&apply(sql, &fix.edits), &options) {
-            Ok(fixed) => spare_dimensions(scenario, plan, fix, &fixed),
+    for Advice { fix, hazard, .. } in &mut advice {
+        let Some(fix) = fix.as_mut().filter(|fix| !fix.edits.is_empty()) else { continue };
+        let fixed_sql = apply(sql, &fix.edits);
+        match compile(&fixed_sql, &options) {
+            Ok(fixed) if hazard.as_ref().is_some_and(|it| !mends(it, scenario, plan, &fixed_sql, &fixed)) => fix.edits.clear(),
+            Ok(fixed) => {
+                spare_dimensions(scenario, plan, fix, &fixed);
+                if !loses_changes(scenario, plan, sql) && loses_changes(scenario, &fixed, &fixed_sql) {
+                    fix.label = msg!("advice-fix-if-no-later-changes", fix = fix.label.clone());
+                }
+            }
             Err(_) => fix.edits.clear(),
         }
     }
     advice
+}
+
+fn loses_changes(scenario: &Scenario, plan: &Plan, sql: &str) -> bool {
+    let hazards = hazards::in_plan(plan, sql, &scenario.workload);
+    hazards.iter().any(|it| it.hazard_kind() == Some(HazardKind::TtlLosesChanges))
+}
+
+/// Whether the fixed plan is rid of a hazard, and has no new one.
+fn mends(hazard: &Hazard, scenario: &Scenario, plan: &Plan, fixed_sql: &str, fixed: &Plan) -> bool {
+    let kinds = |plan, sql| -> Vec<HazardKind> {
+        let hazards = hazards::in_plan(plan, sql, &scenario.workload);
+        hazards.iter().filter(|it| !it.is_latent()).filter_map(Advice::hazard_kind).collect()
+    };
+    let (before, after) = (kinds(plan, &scenario.sql), kinds(fixed, fixed_sql));
+    let count = |kinds: &[HazardKind]| kinds.iter().filter(|kind| **kind == hazard.kind).count();
+    after.iter().all(|kind| before.contains(kind)) && count(&after) < count(&before).max(1)
 }
 
 /// A fix that is not about TTLs may still bring one to a dimension, as when it mends the spelling of

@@ -1,4 +1,4 @@
-//! Settings that change what Flink does and that the simulation leaves out, so that none is silently ignored.
+//! Settings and functions that change what Flink does and that the simulation leaves out, so that none is silently ignored.
 
 use super::Advice;
 use joinlab_core::msg;
@@ -9,7 +9,7 @@ use joinlab_planner::sql::ast::TableKind;
 const OFF: [&str; 4] = ["false", "none", "disabled", "streaming"];
 const HINTS: [&str; 2] = ["MULTI_JOIN", "EARLY_FIRE"];
 
-pub fn advise(plan: &Plan, _sql: &str) -> Vec<Advice> {
+pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
     let selects = plan.source_map.selects();
     let tables = selects.iter().flat_map(|select| select.from.parts());
     let table_hints =
@@ -24,8 +24,7 @@ pub fn advise(plan: &Plan, _sql: &str) -> Vec<Advice> {
     let mut found: Vec<_> = options.chain(hints.map(|hint| (&hint.name, hint.span))).collect();
     found.sort_by_key(|(_, span)| span.start);
     found.dedup();
-    found
-        .into_iter()
-        .map(|(name, span)| Advice::note("not-simulated", span, msg!("advice-not-simulated", name = name)))
-        .collect()
+    let ignored = |(name, span)| Advice::note("not-simulated", span, msg!("advice-not-simulated", name = name));
+    let stand_in = |(name, span): &(String, _)| Advice::note("stand-in", *span, msg!("advice-stand-in", name = span.text(sql).split('(').next().unwrap_or(name).trim()));
+    found.into_iter().map(ignored).chain(plan.stand_ins.iter().map(stand_in)).collect()
 }

@@ -15,7 +15,7 @@ pub use api::{as_sql, run_as};
 pub use rewrite::rewrite;
 pub use rows::{Differences, Outcome, Subject};
 
-use super::{Ledger, Recorder, Recording, main_join};
+use super::{Ledger, Recorder, Recording};
 use joinlab_core::{Message, Millis, Moment, SECOND, msg};
 use joinlab_engine::Counters;
 use joinlab_planner::plan;
@@ -23,6 +23,7 @@ use joinlab_planner::plan::Plan;
 use joinlab_scenario::run::Run;
 use joinlab_scenario::workload::{Duration, Field};
 use joinlab_scenario::{Home, Scenario};
+use joinlab_views::Correctness;
 use joinlab_views::Variant;
 
 /// The most events that each variant reads, so that all their rows can be kept and compared.
@@ -77,6 +78,8 @@ pub struct Contender {
     recorder: Recorder,
     /// At each tick of the clock, which ticks alike for all variants.
     pub series: Vec<Point>,
+    /// Once the run is over, against the batch answer of its own SQL.
+    pub correctness: Option<Correctness>,
 }
 
 pub struct Point {
@@ -94,7 +97,7 @@ impl Contender {
     pub fn new(scenario: &Scenario, plan: Rc<Plan>) -> Result<Self, Message> {
         let run = Run::new(plan, scenario)?;
         let start = Point { moment: run.moment(), job: Counters::default(), rows_out: 0, retractions: 0, lag: 0 };
-        Ok(Self { recorder: Recorder::every_row(run), series: vec![start] })
+        Ok(Self { recorder: Recorder::every_row(run), series: vec![start], correctness: None })
     }
 
     pub fn run(&self) -> &Run {
@@ -120,6 +123,9 @@ impl Contender {
                 self.series.push(Point { moment: step.moment, job, rows_out, retractions, lag });
             }
         });
+        if recording == Recording::Finished && self.correctness.is_none() {
+            self.correctness = self.recorder.assess().ok().map(|it| it.correctness);
+        }
         recording == Recording::Finished
     }
 
@@ -133,9 +139,9 @@ impl Contender {
         self.problem().is_none() && !self.ledger().is_full()
     }
 
-    /// At the main join.
+    /// The whole job's, so that variants with other joins have the same denominator.
     pub fn match_rate(&self, moment: Moment) -> Option<f64> {
-        let join = main_join(self.plan()).filter(|_| !self.ledger().is_full())?;
-        self.ledger().at(moment).breakdown(join).match_rate.share()
+        let view = self.ledger().at(moment);
+        view.match_rate(None).share().filter(|_| view.is_over() || !view.has_final_rates())
     }
 }

@@ -9,7 +9,7 @@ pub use spell::{Shares, Spell};
 use joinlab_core::{Arg, Message, Moment, ProcTime, msg};
 use joinlab_engine::Engine;
 use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source};
-use joinlab_scenario::run::{Player, Run, Sample};
+use joinlab_scenario::run::{Ending, Player, Run, Sample};
 use joinlab_scenario::workload::Workload;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +49,12 @@ impl Diagnosis {
     pub fn of_run(run: Run, workload: &Workload) -> Option<Self> {
         let mut player = Player::with_budget(run, u64::MAX, 0);
         player.compute(u64::MAX, &mut |_| {});
-        Self::of(player.series(), Moment::END, player.head().engine(), workload)
+        Self::of(player.series(), Moment::END, player.head().engine(), workload).filter(|it| it.holds_for(player.head()))
+    }
+
+    /// A job that has died is not healthy, however idle it was.
+    pub fn holds_for(&self, run: &Run) -> bool {
+        self.kind != "healthy" || !matches!(run.ending(), Some(Ending::Failed(_)))
     }
 
     /// With its time, if it looks back.

@@ -1,10 +1,8 @@
 //! A partition whose watermark holds a join far behind the rest of its input.
 
-use crate::shape::scanned_tables;
+use crate::shape::{scanned_tables, waits_for_watermarks};
 use joinlab_core::{Arg, EventTime, Message, Millis, SECOND, msg};
-use joinlab_planner::plan::{
-    Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, Strategy, TimeAttribute, TopN, TopNStrategy,
-};
+use joinlab_planner::plan::{NodeId, Plan};
 use joinlab_scenario::run::Sample;
 use joinlab_scenario::workload::Workload;
 
@@ -22,22 +20,6 @@ pub fn without_watermark(plan: &Plan) -> Option<Message> {
         let (operator, subtasks) = (node.op.name(), table.empty_subtasks());
         Some(msg!("diagnosis-empty-subtasks", table = &table.name, subtasks = subtasks, operator = operator))
     })
-}
-
-fn waits_for_watermarks(node: &Node) -> bool {
-    match &node.op {
-        PhysicalOp::Join(join) => match &join.strategy {
-            Strategy::Interval(interval) => interval.clock == TimeAttribute::Rowtime,
-            Strategy::Window { window, .. } => !window.proctime,
-            Strategy::Temporal { .. } => true,
-            Strategy::Regular(_) | Strategy::Lookup(_) => false,
-        },
-        PhysicalOp::Aggregate(aggregate) => aggregate.window.is_some_and(|over| !over.window.proctime),
-        PhysicalOp::Rank(Rank { strategy: RankStrategy::FirstOnWatermark, .. }) => true,
-        PhysicalOp::Rank(Rank { strategy: RankStrategy::Window { window, .. }, .. })
-        | PhysicalOp::TopN(TopN { strategy: TopNStrategy::Window { window, .. }, .. }) => !window.proctime,
-        _ => false,
-    }
 }
 
 /// Among these samples, the one with the widest gap. Once entities have stopped beginning, gaps mean nothing.

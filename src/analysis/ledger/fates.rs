@@ -193,7 +193,7 @@ impl Fates {
         let noted = |note: Note| match note.passage {
             Passage::Filtered => Some(Fate::Filtered),
             Passage::Held => Some(Fate::Waiting),
-            Passage::Duplicate | Passage::Displaced | Passage::Outranked => Some(Fate::Deduplicated),
+            Passage::Duplicate | Passage::Tied | Passage::Displaced | Passage::Outranked => Some(Fate::Deduplicated),
             Passage::Aggregated => Some(Fate::Aggregated),
             Passage::Late(_) => Some(Fate::Late),
             Passage::Replaced => Some(Fate::Replaced),

@@ -43,6 +43,8 @@ pub enum Passage {
     Held,
     /// Its key has a better row, or the same one.
     Duplicate,
+    /// Its key has a row that is as good, and came first.
+    Tied,
     /// A better row came later.
     Displaced,
     /// A later change to its key updated or deleted it.

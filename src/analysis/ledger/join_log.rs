@@ -292,6 +292,13 @@ impl JoinLog {
         }
     }
 
+    /// The latest pair that two visits made. It searches the shorter of their lists, as the other may be a hot row's.
+    pub fn link_between(&self, left: VisitIndex, right: VisitIndex) -> Option<&Link> {
+        let shorter = [&self[left].links, &self[right].links].into_iter().min_by_key(|links| links.len())?;
+        let mut links = shorter.iter().rev().map(|place| &self.links[*place as usize]);
+        links.find(|link| link.visits == [Some(left), Some(right)])
+    }
+
     /// The visits that a report with this id is about. There are several if equal rows share a state entry.
     #[inline]
     pub(super) fn visits_of(&self, entry: EntryId) -> Visits {

@@ -73,6 +73,7 @@ pub struct Ledger {
     /// It counts every row, in the sample or not, and gives `rates` once the run is over.
     counter: Option<MatchCounter>,
     rates: Option<MatchRates>,
+    last_moment: Option<Moment>,
     /// For each input row that a node has filtered out, the row that failed there.
     pub(super) filtered: Map<(RowIndex, NodeId), Row>,
     /// By node. Those of joins stay empty.
@@ -105,6 +106,7 @@ impl Ledger {
             job_rate: JobRateHistory::default(),
             counter: Some(MatchCounter::new(&plan)),
             rates: None,
+            last_moment: None,
             filtered: Map::default(),
             operators: plan.nodes.iter().map(OperatorLog::new).collect(),
             changelog: Changelog::new(&plan),
@@ -143,6 +145,7 @@ impl Ledger {
             self.record_certain(step, step.engine.now());
         }
         if step.is_last {
+            self.last_moment = Some(step.moment);
             self.rates = self.counter.take().map(MatchCounter::finish);
         }
     }
@@ -398,6 +401,12 @@ impl Ledger {
     pub fn describe(&self, join: NodeId, rate: MatchRate) -> Message {
         let Some(share) = rate.share().map(Arg::Share) else { return msg!("why-no-rate") };
         msg!("why-rate", share = share, matched = rate.matched, of = rate.of, denominator = self.denominator(join))
+    }
+
+    /// The same for the whole job.
+    pub fn describe_job(&self, rate: MatchRate) -> Message {
+        let Some(share) = rate.share().map(Arg::Share) else { return msg!("why-no-rate") };
+        msg!("why-job-rate", share = share, matched = rate.matched, of = rate.of)
     }
 
     /// Which rows the join's match rate is a share of.

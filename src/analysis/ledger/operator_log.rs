@@ -56,7 +56,8 @@ impl OperatorLog {
         match kind {
             ReportKind::Dropped(DropReason::Filtered) => Some(Passage::Filtered),
             ReportKind::Dropped(DropReason::Late(watermark)) => Some(Passage::Late(watermark)),
-            ReportKind::Dropped(DropReason::Duplicate | DropReason::Tied) => Some(Passage::Duplicate),
+            ReportKind::Dropped(DropReason::Duplicate) => Some(Passage::Duplicate),
+            ReportKind::Dropped(DropReason::Tied) => Some(Passage::Tied),
             ReportKind::Placed => Some(Passage::Placed),
             ReportKind::Unplaced => Some(Passage::Outranked),
             ReportKind::Aggregated => Some(Passage::Aggregated),

@@ -76,8 +76,7 @@ impl<'a> View<'a> {
 
     /// Whether its match rates are those of the whole run.
     pub fn has_final_rates(&self) -> bool {
-        let is_over = self.ledger.rates.is_some() && self.moment >= self.ledger.reached;
-        is_over || !self.ledger.sample().is_all() || self.ledger.is_full()
+        self.is_over() || !self.ledger.sample().is_all() || self.ledger.is_full()
     }
 
     /// Whether the join has put the row in its state.
@@ -166,6 +165,11 @@ impl<'a> View<'a> {
     pub fn previous(&self, landmark: Landmark) -> Option<Moment> {
         let steps = &self.ledger.landmarks[landmark as usize];
         steps[..steps.partition_point(|step| *step < self.moment)].last().copied()
+    }
+
+    /// Whether the run is over by now, also if the job died or met a limit.
+    pub fn is_over(&self) -> bool {
+        self.ledger.last_moment.is_some_and(|last| self.moment >= last)
     }
 
     /// Whether the streams have ended by now.

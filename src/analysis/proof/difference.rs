@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use super::result::Finished;
+use crate::result::Fault;
 use joinlab_core::{Map, OrderedMap, Row, RowId, Set, Value};
 use joinlab_planner::plan::Feed;
 use joinlab_views::proof::{Figures, RowChanges};
@@ -86,7 +87,10 @@ impl Difference {
             };
             let succeeds = |place: &usize| !is_taken[*place] && (key.is_some() || self.descends(&new[*place], row));
             let Some(place) = candidates.get(&identity).into_iter().flatten().copied().find(succeeds) else {
-                gone.push(row.origins);
+                match self.runs[BEFORE].wrong.get(row.origins) {
+                    Some(Fault::Extra) => changes.mended += 1,
+                    _ => gone.push(row.origins),
+                }
                 continue;
             };
             is_taken[place] = true;
@@ -95,6 +99,10 @@ impl Difference {
                 changes.lost += 1;
             } else if is_padded_form_of(row, successor, key.is_some()) {
                 changes.gained += 1;
+            } else if self.runs[BEFORE].wrong.contains_key(row.origins)
+                && !self.runs[AFTER].wrong.contains_key(successor.origins)
+            {
+                changes.mended += 1;
             } else {
                 changes.changed += 1;
             }

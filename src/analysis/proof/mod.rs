@@ -1,7 +1,7 @@
 //! Runs a fix before it is offered.
 //!
 //! The job runs with the fix and without it, on the [`workloads`] that the fix needs. Each run leaves a [`result`], and
-//! their [`difference`] is what the [`verdict`] rests on.
+//! their [`difference`] is what the [`verdict`] rests on. The fix of a hazard must also mend the hazard's example.
 
 mod difference;
 mod result;
@@ -10,12 +10,15 @@ mod workloads;
 
 use std::rc::Rc;
 
+use crate::advice::{Advice, hazards};
+use crate::example::{self, Search};
 use difference::Difference;
 use joinlab_core::{Arg, Message, msg};
 use joinlab_planner::plan::Plan;
+use joinlab_planner::sql::apply;
 use joinlab_scenario::Scenario;
 use joinlab_scenario::run::Ending;
-use joinlab_views::proof::{Proof, RowChanges, Sample, Trial};
+use joinlab_views::proof::{Figures, Proof, RowChanges, Sample, Trial};
 use result::{Finished, Running};
 
 /// How often a run that meets a limit is tried again on fewer rows.
@@ -44,6 +47,8 @@ struct Attempt {
     retries: u32,
     stage: Stage,
     trials: Vec<Trial>,
+    /// For the example of the hazard that the fix is for.
+    search: Option<Box<Search>>,
 }
 
 enum Stage {
@@ -88,8 +93,9 @@ impl Prover {
             return match Job::new(&self.scenario, fixed_sql) {
                 Ok(after) => {
                     let pending = workloads::needed(self.before.as_ref(), &after);
+                    let search = self.search_for(fixed_sql);
                     self.attempt =
-                        Some(Attempt { after, pending, retries: 0, stage: Stage::Waiting, trials: Vec::new() });
+                        Some(Attempt { after, pending, retries: 0, stage: Stage::Waiting, trials: Vec::new(), search });
                     None
                 }
                 Err(cause) => Some(verdict::unproved(msg!("proof-another-error", cause = cause), Vec::new())),
@@ -111,8 +117,15 @@ impl Prover {
         }
     }
 
+    fn search_for(&self, fixed_sql: &str) -> Option<Box<Search>> {
+        let Job { scenario, plan } = self.before.as_ref()?;
+        let is_fixed = |it: &Advice| it.fix.as_ref().is_some_and(|fix| apply(&scenario.sql, &fix.edits) == fixed_sql);
+        let advice = hazards::in_plan(plan, &scenario.sql, &scenario.workload).into_iter().find(is_fixed)?;
+        Some(Box::new(Search::new(scenario, &advice.hazard?)))
+    }
+
     fn step(&mut self, attempt: &mut Attempt, max_steps: u64) -> Result<Progress, Message> {
-        let Some(&sample) = attempt.pending.first() else { return Ok(Progress::Done) };
+        let Some(&sample) = attempt.pending.first() else { return attempt.try_example() };
         let baseline = self.baselines.iter().find(|(known, _)| *known == sample).map(|(_, run)| run.clone());
         match &mut attempt.stage {
             Stage::Waiting => match (&self.before, baseline.as_ref().map(|run| &run.ending)) {
@@ -140,6 +153,7 @@ impl Prover {
                     (Ending::Drained, None) => {
                         attempt.finish(Trial {
                             sample,
+                            example_rows: None,
                             before: None,
                             after: after.figures,
                             rows: RowChanges::default(),
@@ -150,7 +164,7 @@ impl Prover {
             Stage::Comparing(difference) => {
                 if let Some(rows) = difference.advance(max_steps) {
                     let [before, after] = difference.figures();
-                    attempt.finish(Trial { sample, before: Some(before), after, rows });
+                    attempt.finish(Trial { sample, example_rows: None, before: Some(before), after, rows });
                 }
             }
         }
@@ -166,6 +180,22 @@ enum Progress {
 }
 
 impl Attempt {
+    /// An example has so few rows that both its runs are one step.
+    fn try_example(&mut self) -> Result<Progress, Message> {
+        let example = match self.search.as_mut().map(|search| search.advance()) {
+            Some(example::Progress::Continues) => return Ok(Progress::Continues),
+            Some(example::Progress::NotFound) | None => return Ok(Progress::Done),
+            Some(example::Progress::Found(example)) => example,
+        };
+        let figures = |sql: &str| -> Result<Option<Figures>, Message> {
+            Ok(Job::new(&example.scenario, sql)?.start(None)?.advance(u64::MAX).map(|run| run.figures))
+        };
+        let (before, example_rows) = (figures(&example.scenario.sql)?, Some(example.events.len()));
+        let trial = |after| Trial { sample: None, example_rows, before, after, rows: RowChanges::default() };
+        self.trials.extend(figures(&self.after.scenario.sql)?.map(trial));
+        Ok(Progress::Done)
+    }
+
     fn finish(&mut self, trial: Trial) {
         self.trials.push(trial);
         self.pending.remove(0);

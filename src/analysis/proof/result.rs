@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::result::SinkTable;
-use joinlab_core::{Message, Row};
+use crate::result::{Audit, Fault};
+use joinlab_core::{Map, Message, Row, RowId};
 use joinlab_planner::plan::Plan;
 use joinlab_scenario::Scenario;
 use joinlab_scenario::run::{Ending, Run};
@@ -14,7 +14,7 @@ const MOST_ROWS_OUT: u64 = 500_000;
 
 pub struct Running {
     run: Run,
-    table: SinkTable,
+    audit: Audit,
 }
 
 pub struct Finished {
@@ -22,31 +22,38 @@ pub struct Finished {
     pub ending: Ending,
     pub figures: Figures,
     pub rows: Vec<Row>,
+    /// The rows that differ from the batch answer, by the input rows that they were made from.
+    pub wrong: Map<Vec<RowId>, Fault>,
     /// Whether the job restarted, and so may have written a row twice.
     pub restarted: bool,
 }
 
 impl Running {
     pub fn new(scenario: &Scenario, plan: Rc<Plan>) -> Result<Self, Message> {
-        let table = SinkTable::new(&plan, plan.first_sink_id());
+        let has_lookups = plan.joins().any(|(_, join)| join.lookup().is_some());
         let mut run = Run::new(plan, scenario)?;
         run.limits.rows_out = MOST_ROWS_OUT + 3 * run.estimated_events();
         run.limits.pairs = 2 * run.limits.rows_out;
-        Ok(Self { run, table })
+        run.set_reporting(has_lookups);
+        Ok(Self { audit: Audit::new(&run), run })
     }
 
     /// Takes up to `max_steps` steps, and gives the result once the run is over.
     pub fn advance(&mut self, max_steps: u64) -> Option<Finished> {
-        self.run.advance(max_steps, &mut |step| step.output.iter().for_each(|row| self.table.write(row)));
+        self.run.advance(max_steps, &mut |step| self.audit.record(&step));
         let ending = self.run.ending()?.clone();
-        let (plan, totals, rows) = (self.run.plan().clone(), self.run.totals(), self.table.rows());
+        let (plan, totals, rows) = (self.run.plan().clone(), self.run.totals(), self.audit.result());
+        let assessment = self.audit.finish(&self.run).ok();
+        let differences = assessment.iter().flat_map(|it| it.differences());
+        let wrong = differences.filter_map(|(_, it)| Some((it.actual.as_ref()?.origins().collect(), it.fault))).collect();
         let figures = Figures {
             matched: plan.joins().next().map(|_| totals.matched),
+            result: assessment.map(|it| it.correctness),
             result_rows: rows.len() as u64,
             peak_state_rows: totals.peak_state_rows,
             peak_state_bytes: totals.peak_state_bytes,
         };
         let restarted = totals.cluster.is_some_and(|cluster| cluster.restarts > 0);
-        Some(Finished { plan, ending, figures, rows, restarted })
+        Some(Finished { plan, ending, figures, rows, wrong, restarted })
     }
 }

@@ -40,6 +40,13 @@ pub enum Fault {
     Wrong(usize),
 }
 
+impl Difference {
+    /// The expected row and the actual one, as far as it has them.
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.expected.iter().chain(&self.actual)
+    }
+}
+
 impl Diff {
     /// Compares the first sink's rows so far with the batch answer over the input so far. `engine` must be at the
     /// view's moment.

@@ -13,7 +13,6 @@ use std::rc::Rc;
 
 pub use diff::{Diff, Difference, Fault};
 pub use duplicates::Duplicates;
-pub(crate) use sink_table::SinkTable;
 
 use crate::batch::{Batch, DelayedLookups};
 use joinlab_core::{Event, Map, Message, ProcTime, Row, RowId, Side, msg};
@@ -22,6 +21,7 @@ use joinlab_planner::plan::{NodeId, Plan};
 use joinlab_scenario::run::{Ending, Run, Step};
 use joinlab_views::Correctness;
 use sample::KeySample;
+use sink_table::SinkTable;
 
 /// A run of up to this many events is judged in full.
 pub const MAX_EVENTS: u64 = 2_000_000;
@@ -62,6 +62,21 @@ pub struct Assessment {
     pub ties: Map<RowId, NodeId>,
 }
 
+impl Assessment {
+    /// `None` if only a sample of several sinks' rows was judged.
+    pub fn of_sink(&self, sink: NodeId) -> Option<Correctness> {
+        match &self.sinks[..] {
+            [_] => Some(self.correctness),
+            sinks => sinks.iter().find(|(id, _)| *id == sink && self.correctness.range.is_none()).map(|(_, diff)| diff.counts()),
+        }
+    }
+
+    /// Each with its sink.
+    pub fn differences(&self) -> impl Iterator<Item = (NodeId, &Difference)> {
+        self.sinks.iter().flat_map(|(sink, diff)| diff.differences.iter().map(|difference| (*sink, difference)))
+    }
+}
+
 impl Audit {
     /// For a run that has not started. Its lookups are judged best with reporting on.
     pub fn new(run: &Run) -> Self {
@@ -100,6 +115,11 @@ impl Audit {
 
     pub fn peaks(&self) -> &[Peak] {
         &self.peaks
+    }
+
+    /// The rows that the first sink holds. There are none if the run was too large to keep them.
+    pub(crate) fn result(&self) -> Vec<Row> {
+        self.kept.as_ref().map_or_else(|_| Vec::new(), |kept| kept.sinks[0].1.rows())
     }
 
     /// Judges a run that is over. A job that died is judged on all its input, also on what it never read.

@@ -3,6 +3,7 @@
 mod datastream;
 mod phrases;
 mod remedy;
+mod sink;
 mod steps;
 mod verdict;
 
@@ -11,8 +12,10 @@ pub use remedy::{Change, Remedy};
 pub(super) use verdict::Case;
 
 use super::ledger::{Fates, RowIndex, View};
+use crate::advice::HazardKind;
+use crate::shape::downstream;
+use crate::verdict::Investigation;
 use joinlab_core::{Message, ProcTime, msg, text};
-use joinlab_engine::Engine;
 use joinlab_planner::plan::NodeId;
 use joinlab_views::{Fate, Outcome};
 
@@ -25,6 +28,8 @@ pub struct Story {
     pub partner: Option<RowIndex>,
     pub steps: Vec<StoryStep>,
     pub remedy: Option<Remedy>,
+    /// Whether the headline is about a wrong row in the sink, which its fate does not explain.
+    pub is_wrong: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -47,19 +52,27 @@ impl StoryStep {
 }
 
 impl Story {
-    /// The headline is about `join`, unless things went worse at another. `engine` must be at the view's moment.
-    /// `None` if the row is still to come.
-    pub fn of(view: View, engine: &Engine, row: RowIndex, join: Option<NodeId>) -> Option<Self> {
+    /// The headline is about `join`, unless things went worse at another or in the sink. `None` if the row is still to
+    /// come.
+    pub fn of(investigation: &Investigation, row: RowIndex, join: Option<NodeId>) -> Option<Self> {
+        let Investigation { view, engine, .. } = *investigation;
         view.rows().get(row as usize)?;
         let joins = view.ledger.joins.iter().filter(|fates| view.ledger.covers(fates.log.node));
         let cases: Vec<_> = joins.filter_map(|fates| Case::of(view, engine, fates, row)).collect();
-        let main = cases.iter().min_by_key(|case| (case.concern(), Some(case.fates.log.node) != join));
+        let telling = cases.iter().filter(|case| !cases.iter().any(|other| case.gives_way_to(other)));
+        let main = telling.min_by_key(|case| (case.concern(), Some(case.fates.log.node) != join));
+        let zones = main.and_then(|case| case.in_other_zone(investigation));
+        let fault = main.is_none_or(|case| case.concern() != Concern::Lost).then(|| sink::fault(investigation, row));
+        let fault = fault.flatten();
+        let at_join = || main.map_or_else(|| msg!("story-no-join", row = name(view, row)), Case::sentence);
         Some(Self {
             fate: main.map(|case| case.verdict.fate),
-            headline: main.map_or_else(|| msg!("story-no-join", row = name(view, row)), Case::sentence),
             partner: main.and_then(Case::partner_row),
-            steps: steps::list(view, row, &cases),
-            remedy: main.and_then(Remedy::find),
+            // With one join, the headline already gives the fate.
+            steps: steps::list(view, row, &cases, cases.len() > 1 || fault.is_some() || zones.is_some()),
+            remedy: main.filter(|_| zones.is_none()).and_then(Remedy::find),
+            is_wrong: fault.is_some(),
+            headline: fault.or(zones).unwrap_or_else(at_join),
         })
     }
 }
@@ -77,6 +90,23 @@ pub(super) enum Concern {
 }
 
 impl Case<'_> {
+    /// In a union of joins, each branch is meant to turn some rows down. The one that took the row says more.
+    fn gives_way_to(&self, other: &Self) -> bool {
+        let (plan, [own, others]) = (self.view.ledger.plan(), [self, other].map(|case| case.fates.log.node));
+        self.verdict.fate.outcome() == Outcome::Unjoined
+            && other.concern() == Concern::Joined
+            && !downstream(plan, own)[others]
+            && !downstream(plan, others)[own]
+    }
+
+    /// A wider bound would find the partner, and only hide the cause.
+    fn in_other_zone(&self, investigation: &Investigation) -> Option<Message> {
+        let visit = self.visit().filter(|_| matches!(self.verdict.fate, Fate::OutOfBounds | Fate::OtherWindow))?;
+        let mut hazards = investigation.hazards().map(|(_, hazard)| hazard);
+        let zones = hazards.find(|it| it.node == self.fates.log.node && matches!(it.kind, HazardKind::ZoneOffset(_)))?;
+        Some(msg!("verdict-wrong", what = self.outcome(visit), reason = zones.reason.clone()))
+    }
+
     pub(super) fn concern(&self) -> Concern {
         match (self.verdict.fate.outcome(), self.verdict.visit) {
             (Outcome::Lost, Some(_)) => Concern::Lost,

@@ -1,10 +1,12 @@
 //! Bounds, watermarks and lookup answers in words.
 
+use std::collections::BTreeSet;
+
 use crate::Holder;
 use crate::ledger::Visit;
-use joinlab_core::{Arg, DAY, Message, Millis, Row, Side, msg, text};
+use joinlab_core::{Arg, DAY, Message, Millis, Row, Side, Value, msg, text};
 use joinlab_engine::Engine;
-use joinlab_planner::plan::{Column, Interval, NodeId};
+use joinlab_planner::plan::{Column, Expr, Interval, Lookup, NodeId};
 
 pub fn out_of_bounds(outcome: Message, other: &str, interval: &Interval, visit: &Visit, missed: &Visit) -> Message {
     let gap = missed.time - visit.time;
@@ -26,6 +28,9 @@ pub fn out_of_bounds(outcome: Message, other: &str, interval: &Interval, visit: 
 
 /// Where an operator's watermark stands, and who holds it there.
 pub fn describe_watermark(engine: &Engine, node: NodeId) -> Message {
+    if engine.watermark(node).is_end() {
+        return msg!("story-holder-ended");
+    }
     let Some(holder) = Holder::of(engine, node) else { return msg!("story-holder-idle") };
     let (table, unset) = (&engine.plan().tables[holder.table].name, engine.watermark(node).is_unset());
     let watermark = dated(engine.watermark(node).0, engine.now().0);
@@ -51,6 +56,33 @@ pub fn describe_answer(rows: &[Row], other: &[Row], columns: &[Column]) -> Messa
         [] => msg!("story-answer-none"),
         [row] => msg!("story-answer-row", values = values(row)),
         _ => msg!("story-answer-rows", count = rows.len()),
+    }
+}
+
+/// Conditions as SQL, with the values of the columns that they read. `values` is empty if they are not known.
+pub fn failed<'a>(conditions: impl Iterator<Item = &'a Expr> + Clone, columns: &[Column], values: &[Value]) -> Message {
+    let condition = conditions.clone().map(|it| it.display(columns)).collect::<Vec<_>>().join(" AND ");
+    with_values(condition, conditions.flat_map(Expr::columns).collect(), columns, values)
+}
+
+/// What a lookup asks of a row besides its key, and the values of a row that it turned down.
+pub fn failed_lookup(lookup: &Lookup, columns: &[Column], values: &[Value]) -> Message {
+    let fixed = lookup.constants.iter().map(|(column, value)| format!("{} = {}", columns[*column].name, value.display(&[])));
+    let condition: Vec<_> = fixed.chain(lookup.calc.filter.iter().map(|it| it.display(columns))).collect();
+    let read = lookup.constants.iter().map(|(column, _)| *column).chain(lookup.calc.filter.iter().flat_map(Expr::columns));
+    with_values(condition.join(" AND "), read.collect(), columns, values)
+}
+
+fn with_values(condition: String, read: BTreeSet<usize>, columns: &[Column], values: &[Value]) -> Message {
+    /// More would bury the sentence.
+    const MAX_QUOTED: usize = 4;
+    let quote = |at: usize| match values[at].as_text() {
+        Some(text) => format!("{} = '{text}'", columns[at].name),
+        None => format!("{} = {}", columns[at].name, text::plain_or_null(&values[at])),
+    };
+    match read.into_iter().filter(|column| *column < values.len()).take(MAX_QUOTED).map(quote).collect::<Vec<_>>() {
+        values if values.is_empty() => msg!("story-condition", condition = condition),
+        values => msg!("story-condition-with", condition = condition, values = values.join(", ")),
     }
 }
 

@@ -71,6 +71,7 @@ impl Remedy {
             _ if case.fates.log.join.api == Api::CoProcess && missed.partners > 0 => return None,
             Strategy::Interval(interval) => for_interval(case, interval, earlier, later)?,
             Strategy::Window { window, .. } => for_window(case, window, earlier, later)?,
+            Strategy::Regular(_) if case.verdict.fate != Fate::Expired => return None,
             Strategy::Regular(regular) => {
                 let (ttl, expired) = (regular.ttl[earlier.side]?, case.view.when(earlier.left?.0)?);
                 let to = whole_seconds(ttl + (case.arrival(later) - expired) + 1);

@@ -1,6 +1,7 @@
 //! What happened to a row at each operator, in order.
 
-use super::{Case, StoryStep, dated, join_name, name};
+use super::phrases::failed;
+use super::{Case, StoryStep, dated, join_name, name, sink};
 use crate::ledger::{Note, Passage, RowIndex, Tick, View, Visit};
 use joinlab_core::{Arg, Message, msg};
 use joinlab_engine::{Removal, Until};
@@ -17,7 +18,8 @@ struct PastStep {
     other: Option<RowIndex>,
 }
 
-pub fn list(view: View, row: RowIndex, cases: &[Case]) -> Vec<StoryStep> {
+/// With `says_fates`, they end with the row's fate at each join.
+pub fn list(view: View, row: RowIndex, cases: &[Case], says_fates: bool) -> Vec<StoryStep> {
     let input = &view.ledger.inputs[row];
     let arrived = match input.time {
         Some(time) => msg!("step-arrived-timed", partition = input.partition, time = dated(time.0, input.arrival.0)),
@@ -32,12 +34,12 @@ pub fn list(view: View, row: RowIndex, cases: &[Case]) -> Vec<StoryStep> {
             describe_visit(case, &case.fates.log[*visit], &mut past);
         }
     }
+    past.extend(sink::steps(view, row).into_iter().map(|(tick, node, text)| PastStep { tick, node, text, other: None }));
     past.sort_by_key(|step| (step.tick, step.node));
     let past = past.into_iter().filter_map(|PastStep { tick, text, other, .. }| {
         Some(StoryStep { at: Some(view.when(tick)?), text, fate: None, other, arrival: input.arrival })
     });
-    // With one join, the headline already gives the fate.
-    let verdicts = cases.iter().filter(|_| cases.len() > 1).map(|case| StoryStep {
+    let verdicts = cases.iter().filter(|_| says_fates).map(|case| StoryStep {
         at: None,
         text: case.sentence(),
         fate: Some(case.verdict.fate),
@@ -64,6 +66,7 @@ fn describe_visit(case: &Case, visit: &Visit, steps: &mut Vec<PastStep>) {
         Some(Until::Clock(until)) => msg!("step-stored-clock", join = join(), until = dated(until.0, arrival)),
         Some(Until::Forever) => msg!("step-stored", join = join()),
         None if visit.watermark.is_unset() => msg!("step-not-stored", join = join()),
+        None if visit.watermark.is_end() => msg!("step-behind-end", join = join()),
         None => msg!("step-behind", join = join(), watermark = dated(visit.watermark.0, arrival)),
     };
     say(Some(visit.arrived), stored, None);
@@ -95,16 +98,18 @@ fn describe_visit(case: &Case, visit: &Visit, steps: &mut Vec<PastStep>) {
 fn describe_note(view: View, row: RowIndex, note: &Note) -> Message {
     let operator = view.ledger.plan().nodes[note.node].op.name();
     match note.passage {
-        Passage::Filtered => msg!("step-filtered", condition = filter_at(view, note.node)),
+        Passage::Filtered => msg!("step-filtered", condition = filter_at(view, row, note.node)),
         Passage::Kept => msg!("step-kept", operator = operator),
         Passage::Placed => msg!("step-placed", operator = operator),
         Passage::Outranked => msg!("step-outranked", operator = operator),
         Passage::Held => msg!("step-held", operator = operator),
         Passage::Duplicate => msg!("step-duplicate", operator = operator),
+        Passage::Tied => msg!("step-tied", operator = operator),
         Passage::Displaced => msg!("step-displaced", operator = operator),
         Passage::Replaced => msg!("step-replaced", operator = operator),
         Passage::Aggregated => msg!("step-aggregated", operator = operator),
         Passage::Expired => msg!("step-forgotten", operator = operator),
+        Passage::Late(watermark) if watermark.is_end() => msg!("step-after-end", operator = operator),
         Passage::Late(watermark) => {
             let behind = view.ledger.inputs[row].time.map_or(0, |time| watermark - time);
             msg!("step-late", operator = operator, behind = Arg::duration(behind))
@@ -112,9 +117,9 @@ fn describe_note(view: View, row: RowIndex, note: &Note) -> Message {
     }
 }
 
-/// The condition by which a node drops rows, as SQL.
-pub fn filter_at(view: View, node: NodeId) -> String {
+/// The condition by which a node dropped a row, with the values that failed it.
+pub fn filter_at(view: View, row: RowIndex, node: NodeId) -> Message {
     let nodes = &view.ledger.plan().nodes;
-    let columns = &nodes[nodes[node].inputs[0]].columns;
-    nodes[node].traits.filter.as_ref().map_or(String::new(), |filter| filter.display(columns))
+    let values = view.ledger.filtered.get(&(row, node)).map_or(&[][..], |row| row);
+    failed(nodes[node].traits.filter.iter(), &nodes[nodes[node].inputs[0]].columns, values)
 }

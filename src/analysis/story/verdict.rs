@@ -1,7 +1,7 @@
 //! A row's fate at one join, as one sentence.
 
-use super::phrases::{dated, describe_answer, describe_watermark, out_of_bounds};
-use super::{join_name, name};
+use super::phrases::{dated, describe_answer, describe_watermark, failed, failed_lookup, out_of_bounds};
+use super::{join_name, name, sink};
 use crate::ledger::{Fates, Link, Passage, RowIndex, Verdict, View, Visit};
 use crate::shape::scanned_tables;
 use joinlab_core::{Arg, Message, ProcTime, Side, msg};
@@ -65,6 +65,12 @@ impl<'a> Case<'a> {
             (Fate::Waiting, _) => self.waiting(visit),
             (Fate::Replaced, _) => msg!("story-version-unused", row = row),
             (Fate::NoPartner, Some(_)) => msg!("story-version-deleted", outcome = self.outcome(visit), other = other),
+            (Fate::Late | Fate::PartnerGone, _) if visit.watermark.is_end() => {
+                msg!("story-after-end", outcome = self.outcome(visit))
+            }
+            (Fate::PartnerLate, Some(missed)) if missed.watermark.is_end() => {
+                msg!("story-partner-after-end", outcome = self.outcome(visit), other = other)
+            }
             (Fate::Late, _) => {
                 let behind = Arg::duration(visit.watermark.0 - self.event_time(visit));
                 match join.strategy {
@@ -135,6 +141,7 @@ impl<'a> Case<'a> {
 
         match (self.verdict.fate, &join.strategy) {
             (Fate::OutOfBounds, Strategy::Interval(interval)) => out_of_bounds(outcome, other, interval, visit, missed),
+            (Fate::OutOfBounds, Strategy::Regular(_)) => self.failed_condition(visit),
             (Fate::OutOfBounds, _) => {
                 msg!(
                     "story-no-version",
@@ -171,17 +178,30 @@ impl<'a> Case<'a> {
 
     fn failed_condition(&self, visit: &Visit) -> Message {
         let (log, outcome) = (&self.fates.log, self.outcome(visit));
-        let inputs = log.plan.nodes[log.node].inputs.iter().flat_map(|input| &log.plan.nodes[*input].columns);
-        let lookup = log.join.lookup();
-        let columns: Vec<_> = inputs.chain(lookup.iter().flat_map(|lookup| &lookup.columns)).cloned().collect();
-        let filter = lookup.and_then(|it| Some(it.calc.filter.as_ref()?.display(&log.plan.tables[it.table].stored)));
-        let condition = log.join.condition.iter().map(|condition| condition.display(&columns)).chain(filter);
-        let condition = condition.collect::<Vec<_>>().join(" AND ");
-        let other = &log.join.written.names[visit.side.other()];
-        if lookup.is_some() && visit.answer.is_none() {
-            return msg!("story-not-looked-up", outcome = outcome, other = other, condition = condition);
+        let (other, lookup) = (&log.join.written.names[visit.side.other()], log.join.lookup());
+        let answer = visit.answer.as_deref();
+        if let (Some(lookup), Some(answer)) = (lookup, answer)
+            && let Some(row) = answer.passed_over.as_ref().or(answer.given.found.first().filter(|_| log.join.condition.is_none()))
+        {
+            let condition = failed_lookup(lookup, &log.plan.tables[lookup.table].stored, row);
+            return msg!("story-failed-filter", outcome = outcome, other = other, condition = condition);
         }
-        msg!("story-failed-condition", outcome = outcome, other = other, condition = condition)
+        let inputs = log.plan.nodes[log.node].inputs.iter().flat_map(|input| &log.plan.nodes[*input].columns);
+        let columns: Vec<_> = inputs.chain(lookup.iter().flat_map(|lookup| &lookup.columns)).cloned().collect();
+        let values = match self.missed() {
+            Some(missed) => visit.side.arrange(&visit.row[..], &missed.row[..]).concat(),
+            None if visit.side == Side::Left => visit.row.to_vec(),
+            None => Vec::new(),
+        };
+        let mut condition = failed(log.join.condition.iter(), &columns, &values);
+        if let Some((lookup, filter)) = lookup.and_then(|it| Some((it, it.calc.filter.as_ref()?))).filter(|_| answer.is_some()) {
+            let second = filter.display(&log.plan.tables[lookup.table].stored);
+            condition = msg!("story-conditions", first = condition, second = second);
+        }
+        match (lookup, answer) {
+            (Some(_), None) => msg!("story-not-looked-up", outcome = outcome, other = other, condition = condition),
+            _ => msg!("story-failed-condition", outcome = outcome, other = other, condition = condition),
+        }
     }
 
     fn lookup(&self, visit: &Visit) -> Message {
@@ -211,11 +231,11 @@ impl<'a> Case<'a> {
         let (row, input) = (name(self.view, self.row), &self.view.ledger.inputs[self.row]);
         let (join, note) = (join_name(self.fates), self.fates.last_note(input, self.view.end));
         match (self.verdict.fate, note.map(|note| (note.node, note.passage))) {
-            (Fate::Retraction, _) => msg!("story-retraction", row = row, kind = input.row.kind.to_string()),
+            (Fate::Retraction, _) => sink::retraction(self.view, self.row),
             (Fate::InDatabase, _) if self.is_unscanned() => msg!("story-after-scan", row = row, join = join),
             (Fate::InDatabase, _) => msg!("story-in-database", row = row),
             (Fate::Filtered, Some((node, _))) => {
-                msg!("story-filtered", row = row, join = join, condition = super::steps::filter_at(self.view, node))
+                msg!("story-filtered", row = row, join = join, condition = super::steps::filter_at(self.view, self.row, node))
             }
             (Fate::Waiting, Some((node, Passage::Held))) => {
                 msg!("story-held", row = row, join = join, holder = describe_watermark(self.engine, node))
@@ -223,6 +243,7 @@ impl<'a> Case<'a> {
             (Fate::Waiting, _) if self.is_under_way() => msg!("cluster-story-queued", row = row, join = join),
             (Fate::Waiting, _) => msg!("story-waiting-earlier", row = row, join = join),
             (Fate::Late, _) => msg!("story-late-earlier", row = row, join = join),
+            (Fate::Deduplicated, Some((_, Passage::Tied))) => msg!("story-tied", row = row, join = join),
             (Fate::Deduplicated, _) => msg!("story-deduplicated", row = row, join = join),
             (Fate::Aggregated, _) => msg!("story-aggregated", row = row, join = join),
             (Fate::Replaced, _) => msg!("story-replaced", row = row),

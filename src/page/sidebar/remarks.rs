@@ -6,7 +6,7 @@ use crate::parts::{Field, FixButton, Icon, icon, select};
 use crate::state::{Action, Shared, change_view, on};
 use crate::text::{say, t};
 use joinlab_core::{Api, StandIn};
-use joinlab_protocol::{Change, Job, JoinCard, Level, Remark};
+use joinlab_protocol::{Change, Job, JoinCard, Level, Remark, Request};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -67,6 +67,10 @@ fn remark(remark: &Remark) -> Html {
         <div class={classes!("remark", class)}>
             <div class="row">
                 {icon(Icon::Warning)}<strong>{title}</strong><span class="spacer" />
+                if let Some(hazard) = remark.hazard.clone() {
+                    <button class="example" title={t!("example-show-meaning")}
+                        onclick={on(move |_| Action::Send(Request::ShowExample(hazard.clone())))}>{t!("example-show")}</button>
+                }
                 if let Some(place) = remark.place {
                     <button class="quiet" onclick={on(move |_| Action::Reveal(place))}>{t!("page-show-in-sql")}</button>
                 }

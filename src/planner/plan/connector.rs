@@ -91,7 +91,7 @@ impl Table {
     }
 
     /// As a sink it takes any change, and keeps no table that could be wrong.
-    pub fn prints_or_discards(&self) -> bool {
+    fn prints_or_discards(&self) -> bool {
         matches!(connector(Properties(&self.options)), "print" | "blackhole")
     }
 }

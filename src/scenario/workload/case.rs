@@ -74,6 +74,14 @@ impl Case {
     }
 }
 
+/// The line that gives this event.
+pub fn line(event: &Event, plan: &Plan) -> String {
+    let table = &plan.tables[event.table];
+    let row = json::write_row(&event.row, table.stored.iter().map(|column| (column.name.as_str(), &column.ty)));
+    let (name, op) = (json::quote(&table.name), event.row.kind);
+    format!(r#"{{"table":{name},"at":{},"op":"{op}","row":{row}}}"#, event.at.0)
+}
+
 fn read_row(row: &RawValue, kind: RowKind, table: TableId, line: u32, plan: &Plan) -> Result<Row, Message> {
     let columns = plan.tables[table].stored.iter().map(|column| (column.name.as_str(), &column.ty));
     let values = json::read_row(row.get(), columns).map_err(|cause| *cause)?;

@@ -112,6 +112,20 @@ impl Workload {
         self.tables_with_guessed("change_after", plan)
     }
 
+    /// The guesses that the figures rest on most, as a list in words. `None` if there are none.
+    pub fn describe_guesses(&self, plan: &Plan) -> Option<Message> {
+        let names = |tables: Vec<TableId>| {
+            let names: Vec<_> = tables.iter().map(|table| plan.tables[*table].name.as_str()).collect();
+            Some(names.join(", ")).filter(|names| !names.is_empty())
+        };
+        let guesses = [
+            names(self.guessed_delays(plan)).map(|tables| msg!("guess-delays", tables = tables)),
+            names(self.guessed_changes(plan)).map(|tables| msg!("guess-changes", tables = tables)),
+            self.has_guessed_rate().then(|| msg!("guess-rate")),
+        ];
+        guesses.into_iter().flatten().reduce(|first, second| msg!("guess-both", first = first, second = second))
+    }
+
     pub fn has_guessed_rate(&self) -> bool {
         !self.is_listed() && self.guessed.among(self.guessable()).any(|field| field == "rate")
     }

@@ -49,6 +49,11 @@ pub enum Stated {
 }
 
 impl Stated {
+    /// `None` for a nested value, which a list cannot state.
+    pub fn of(value: &Value, ty: &DataType) -> Option<Self> {
+        if value.is_null() { Some(Self::Null([])) } else { serde_json::from_str(&json::write_value(value, ty)).ok() }
+    }
+
     /// `None` if a column of this type cannot hold it.
     pub(crate) fn read(&self, ty: &DataType) -> Option<Value> {
         json::read_value(&self.json(), ty)

@@ -12,7 +12,7 @@ mod spec;
 mod validate;
 
 pub use delay::Delay;
-pub use generate::{Generator, Odds, WatermarkRow};
+pub use generate::{Generator, Odds, STEPS, WatermarkRow};
 pub use guess::Guesses;
 pub use infer::holds_time;
 pub(crate) use infer::leaves;

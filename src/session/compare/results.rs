@@ -38,8 +38,10 @@ fn figures(contenders: &[Option<&Contender>]) -> Vec<Measure> {
     let modelled =
         |id, label, unit, of: fn(&ClusterTotals) -> f64| measure(id, label, unit, &|it| it.cluster.as_ref().map(of));
     let rates = contenders.iter().map(|it| (*it)?.match_rate(Moment::END)).collect();
+    let correct = contenders.iter().map(|it| Some((*it)?.correctness?.share())).collect();
     let mut figures =
         vec![
+            Measure { id: "correct".into(), label: msg!("verdict-correct"), unit: Unit::Share, values: correct },
             Measure { id: "match-rate".into(), label: msg!("compare-match-rate"), unit: Unit::Share, values: rates },
             count("rows-out", msg!("compare-rows-out"), |it| it.rows_out),
             count("retractions", msg!("compare-retractions"), |it| it.retractions),
@@ -59,7 +61,7 @@ fn figures(contenders: &[Option<&Contender>]) -> Vec<Measure> {
             modelled("restarts", msg!("cluster-compare-restarts"), Unit::Count, |it| it.restarts as f64),
             modelled("repeated", msg!("cluster-compare-repeated"), Unit::Count, |it| it.rows_repeated as f64),
         ];
-    figures.retain(|figure| figure.id == "rows-out" || figure.values.iter().flatten().any(|value| *value != 0.0));
+    figures.retain(|figure| ["correct", "rows-out"].contains(&figure.id.as_str()) || figure.values.iter().flatten().any(|value| *value != 0.0));
     figures
 }
 

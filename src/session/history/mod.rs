@@ -48,6 +48,8 @@ pub enum Reason {
     SchemaChanged,
     Inferred,
     Imported,
+    /// The example of a hazard took the place of its rows.
+    Example,
     Restored,
 }
 
@@ -179,6 +181,7 @@ impl Reason {
             Self::SchemaChanged => msg!("work-before-schema"),
             Self::Inferred => msg!("work-before-inferring"),
             Self::Imported => msg!("work-before-importing"),
+            Self::Example => msg!("work-before-example"),
             Self::Restored => msg!("work-before-restoring"),
         }
     }

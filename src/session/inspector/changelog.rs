@@ -74,9 +74,10 @@ fn lineage(inquiry: Inquiry, output: &Output) -> Vec<Related> {
 pub fn diff(inquiry: Inquiry, memo: &mut Memo<Moment, Result<Diff, Failure>>) -> Answer {
     let Inquiry { view, engine, playing, .. } = inquiry;
     let plan = view.ledger.plan();
-    let diff = match playing && view.rows().len() > LIVE_DIFF_ROWS {
-        true => Err(msg!("inspector-pause-to-compare")),
-        false => memo.get(view.moment, || Diff::of(view, engine)).as_ref().map_err(|failure| (**failure).clone()),
+    let diff = match inquiry.investigation.assessment() {
+        Some(assessment) => Ok(&assessment.sinks[0].1),
+        None if playing && view.rows().len() > LIVE_DIFF_ROWS => Err(msg!("inspector-pause-to-compare")),
+        None => memo.get(view.moment, || Diff::of(view, engine)).as_ref().map_err(|failure| (**failure).clone()),
     };
     let mut columns =
         headings([msg!("inspector-difference"), msg!("inspector-cause")], plan, &plan.first_sink().columns);
@@ -94,7 +95,7 @@ pub fn diff(inquiry: Inquiry, memo: &mut Memo<Moment, Result<Diff, Failure>>) ->
     let list = outline.fill(inquiry, differences, |_, it| difference(inquiry, it));
     let selected = list.lines.iter().zip(&differences[list.first as usize..]).find(|(line, _)| line.selected);
     let lineage = selected.map(|(_, it)| {
-        let cause = it.cause(view, engine);
+        let cause = it.cause(&inquiry.investigation);
         Related { caption: cause.text, links: cause.row.map(|row| input_link(inquiry, row)).into_iter().collect() }
     });
     Answer {
@@ -112,7 +113,7 @@ fn difference(inquiry: Inquiry, difference: &Difference) -> Line {
         (None, Some(actual)) => (msg!("inspector-extra"), actual),
         (None, None) => return Line::default(),
     };
-    let cause = difference.cause(inquiry.view, inquiry.engine);
+    let cause = difference.cause(&inquiry.investigation);
     let fate = cause.fate.map_or(Cell::Message(cause.label), Cell::Fate);
     let mut line = line(inquiry, [Cell::Message(kind), fate], row);
     let expected = difference.expected.iter().flat_map(|expected| expected.iter().map(value));

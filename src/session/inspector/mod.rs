@@ -8,6 +8,7 @@ mod why;
 
 use joinlab_analysis::View;
 use joinlab_analysis::result::Diff;
+use joinlab_analysis::verdict::Investigation;
 use joinlab_core::Moment;
 use joinlab_engine::{CacheEntry, Engine, StateEntry};
 use joinlab_planner::plan::NodeId;
@@ -30,6 +31,8 @@ pub struct Inquiry<'a> {
     pub view: View<'a>,
     /// At the view's moment.
     pub engine: &'a Engine,
+    /// Of the same view and engine.
+    pub investigation: Investigation<'a>,
     pub scenario: &'a Scenario,
     /// Whether the cursor is moving, so that anything slow should wait.
     pub playing: bool,
@@ -46,7 +49,8 @@ impl Inspector {
             Tab::SideOutput => side_output::answer(inquiry),
             Tab::Cache => state::cache(inquiry, &mut self.cache),
         };
-        if !matches!(query.tab, Tab::State | Tab::Cache) {
+        let is_of_every_row = inquiry.investigation.assessment().is_some_and(|it| it.correctness.range.is_none());
+        if !(matches!(query.tab, Tab::State | Tab::Cache) || (query.tab == Tab::Result && is_of_every_row)) {
             answer.notes.extend(view.ledger.sample().label().into_iter().chain(view.ledger.cut_short()));
         }
         let side_outputs = view.ledger.plan().api().has_side_outputs();

@@ -59,7 +59,7 @@ fn searching(inquiry: Inquiry) -> bool {
 fn breakdown(inquiry: Inquiry, join: NodeId) -> Breakdown {
     let breakdown = inquiry.view.breakdown(join);
     let parts = breakdown.parts().map(|(fate, count)| (fate, count as u32)).collect();
-    Breakdown { match_rate: inquiry.view.ledger.describe(join, breakdown.match_rate), parts }
+    Breakdown { match_rate: inquiry.view.ledger.describe(join, inquiry.view.match_rate(Some(join))), parts }
 }
 
 fn line(inquiry: Inquiry, row: RowIndex, fate: Option<Fate>) -> Line {
@@ -81,13 +81,13 @@ fn line(inquiry: Inquiry, row: RowIndex, fate: Option<Fate>) -> Line {
 
 /// The story of the selected row or, until one is selected, of the first that the search finds.
 pub fn story(inquiry: Inquiry) -> Option<Story> {
-    let Inquiry { query, view, engine, scenario, .. } = inquiry;
+    let Inquiry { query, view, scenario, .. } = inquiry;
     let found = || view.find(&query.search).next().filter(|_| query.tab == Tab::Why && searching(inquiry));
     let row = query.selected.map_or_else(found, |id| view.ledger.index_of(id))?;
     let (input, plan) = (&view.ledger.rows()[row as usize], view.ledger.plan());
     let columns = plan.tables[usize::from(input.id.table)].stored.iter().map(|column| column.name.clone());
     let values = columns.zip(input.row.iter().map(value)).collect();
-    let Some(story) = joinlab_analysis::Story::of(view, engine, row, join(inquiry)) else {
+    let Some(story) = joinlab_analysis::Story::of(&inquiry.investigation, row, join(inquiry)) else {
         let headline = msg!("inspector-not-yet", row = name(view, row), time = clock(inquiry, input.arrival.0));
         return Some(Story { row: input.id, fate: None, headline, fix: None, values, steps: vec![], related: vec![] });
     };
@@ -108,7 +108,7 @@ pub fn story(inquiry: Inquiry) -> Option<Story> {
     let fix = story.remedy.and_then(|remedy| remedy.fix(plan, &scenario.sql, &scenario.workload));
     Some(Story {
         row: input.id,
-        fate: story.fate,
+        fate: story.fate.filter(|_| !story.is_wrong),
         headline: story.headline,
         fix: fix.map(|fix| fixes::describe(&fix, &scenario.sql)),
         values,

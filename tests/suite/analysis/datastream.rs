@@ -60,7 +60,7 @@ fn allowed_lateness_adds_the_pair_and_leaves_the_padding() {
     assert!(lab.headline(0).ends_with("Both rows stay in the result."), "{}", lab.headline(0));
     let [extra] = &Diff::of(lab.view(), &lab.engine).unwrap().differences[..] else { panic!() };
     assert_eq!(sorted(extra.actual.clone()), ["[Int(0), Null]"]);
-    assert_eq!(say(&extra.cause(lab.view(), &lab.engine).label), "Fired again");
+    assert_eq!(say(&extra.cause(&Investigation::new(lab.view(), &lab.engine, None)).label), "Fired again");
 }
 
 #[test]

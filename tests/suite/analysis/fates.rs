@@ -169,11 +169,11 @@ fn at_any_moment_the_breakdown_adds_up_to_the_input_and_equals_a_run_that_stoppe
                 lines[..stop].iter().filter(|line| whole.plan.reads(whole.plan.table_named(line.table).unwrap()));
             assert_eq!(view.breakdown(whole.plan.joins().last().unwrap().0).total(), read.count() as u64, "{query}");
             for row in rows {
-                let story = Story::of(view, &part.engine, row, Some(whole.join())).unwrap();
+                let story = Story::of(&Investigation::new(view, &part.engine, None), row, Some(whole.join())).unwrap();
                 assert_eq!(story.headline, part.story(row).headline, "{query}");
             }
             let diff = Diff::of(view, &part.engine).unwrap();
-            diff.differences.iter().for_each(|it| assert!(!say(&it.cause(view, &part.engine).text).is_empty()));
+            diff.differences.iter().for_each(|it| assert!(!say(&it.cause(&Investigation::new(view, &part.engine, None)).text).is_empty()));
         }
         for (join, _) in whole.plan.joins() {
             assert_eq!(whole.view().breakdown(join).count(Waiting), 0, "{query}");

@@ -11,6 +11,7 @@ mod stories;
 
 use std::rc::Rc;
 
+use joinlab_analysis::verdict::Investigation;
 use joinlab_analysis::{Batch, Ledger, Sample, Story, View, main_join};
 use joinlab_core::{Event, EventTime, Moment, ProcTime, Row, RowId, RowKind, Value};
 use joinlab_engine::{Engine, Output};
@@ -175,7 +176,7 @@ impl Lab {
     }
 
     fn story(&self, row: u32) -> Story {
-        Story::of(self.view(), &self.engine, row, Some(self.join())).unwrap()
+        Story::of(&Investigation::new(self.view(), &self.engine, None), row, Some(self.join())).unwrap()
     }
 
     fn headline(&self, row: u32) -> String {

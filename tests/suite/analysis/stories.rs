@@ -21,6 +21,7 @@ fn a_missed_bound_says_by_how_much() {
             "payments 1 (k 41) came, and did not match.",
             "Cleaned out of the join of orders and payments.",
             "Sent on with NULLs for payments.",
+            "A row made from it reached the result as +I.",
         ]
     );
     assert_eq!(lab.label(&story.remedy.unwrap()), "Widen the bound to 6 min 12 s");
@@ -145,7 +146,7 @@ fn a_write_after_a_table_was_scanned_is_never_seen() {
     let lab = Lab::run(query, &[row("users", 1, 0), row("orders", 2, 1), row("users", 2, 2)]);
     assert!(lab.headline(2).contains("its table is read once"));
     let diff = joinlab_analysis::result::Diff::of(lab.view(), &lab.engine).unwrap();
-    assert_eq!(say(&diff.differences[0].cause(lab.view(), &lab.engine).text), lab.headline(2));
+    assert_eq!(say(&diff.differences[0].cause(&Investigation::new(lab.view(), &lab.engine, None)).text), lab.headline(2));
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use joinlab_analysis::verdict::Investigation;
 use joinlab_analysis::Recorder;
 use joinlab_analysis::result::Diff;
 use joinlab_core::{MINUTE, Moment};
@@ -38,7 +39,7 @@ fn explanations_tell_the_story_that_stands_and_name_the_duplicates() {
     assert_eq!(view.breakdown(join), calm_view.breakdown(join));
     let engine = crashed.run().engine();
     let causes: Vec<_> =
-        Diff::of(view, engine).unwrap().differences.iter().map(|it| english(&it.cause(view, engine).label)).collect();
+        Diff::of(view, engine).unwrap().differences.iter().map(|it| english(&it.cause(&Investigation::new(view, engine, None)).label)).collect();
     assert_eq!(causes, vec!["Written twice"; crashed.run().totals().cluster.unwrap().rows_repeated as usize]);
 }
 

@@ -42,11 +42,11 @@ fn the_figures_are_those_of_the_two_runs() {
         );
     }
     // A padded row that finds its partner is gained, and one that loses it is lost, though the rows are as many.
-    assert_eq!((proof.verdict, trial.rows), (Verdict::Safe, RowChanges { gained: found, lost: 0, changed: 0 }));
+    assert_eq!((proof.verdict, trial.rows), (Verdict::Safe, RowChanges { gained: found, lost: 0, changed: 0, mended: 0 }));
     let back = wide.prove(&narrow);
     assert_eq!(
         (back.verdict, back.trials[0].rows),
-        (Verdict::Withheld, RowChanges { lost: found, gained: 0, changed: 0 })
+        (Verdict::Withheld, RowChanges { lost: found, gained: 0, changed: 0, mended: 0 })
     );
 }
 
@@ -109,10 +109,11 @@ fn a_ttl_on_a_dimension_is_found_out_on_a_workload_that_is_too_short_for_it() {
 }
 
 #[test]
-fn a_count_that_a_ttl_resets_is_said_to_change() {
+fn a_count_that_a_ttl_resets_is_wrong_and_the_fix_withheld() {
     let job = Job::of("SELECT user_id, COUNT(*) FROM orders GROUP BY user_id");
     let proof = job.prove(&with_ttl(&job, "1 min"));
-    assert_eq!((proof.verdict, proof.trials[0].rows.lost), (Verdict::ChangesRows, 0));
+    assert_eq!((proof.verdict, proof.trials[0].rows.lost), (Verdict::Withheld, 0));
+    assert_eq!(proof.summary.id, "proof-lowers-correct");
 }
 
 #[test]

@@ -31,6 +31,7 @@ advice-legacy-cache-ignored = With 'lookup.cache' = 'PARTIAL', Flink ignores { $
 advice-partial-cache-off = { $key } does nothing without 'lookup.cache' = 'PARTIAL'.
 advice-unknown-function = Flink has no function { $name }, and the script does not create one. Unless your platform provides it, Flink refuses the query. Here a stand-in runs in its place.
 advice-not-simulated = { $name } changes what Flink does, and JoinLab does not simulate it. The run here is as if it were not there.
+advice-stand-in = JoinLab does not have the code of { $name }, and runs a stand-in for it. Figures that depend on its values are not those of the real job.
 
 ## Fixes
 
@@ -45,6 +46,7 @@ advice-fix-swap-bounds = Swap the bounds
 advice-fix-move-to-on = Move the condition to ON
 advice-fix-system-time = Look it up FOR SYSTEM_TIME AS OF the stream's processing time
 advice-fix-ttl = Set a TTL of { $ttl }
+advice-fix-if-no-later-changes = { $fix }, if no row changes later than that
 advice-fix-ttl-but-not = Set a TTL of { $ttl }, and none for { $dimensions }
 advice-fix-no-safe-ttl = No hint can name this state, and table.exec.state.ttl would also make { $dimensions } expire. Move the join into a view with a STATE_TTL hint, or look the dimension up
 advice-fix-ttl-is-off = No hint can name this state, and the script sets table.exec.state.ttl to 0

@@ -15,3 +15,7 @@ cli-run-lookups = Database queries { $queries } (cache hits: { $hits }; stale an
 cli-run-latency = Output latency   p50 { $p50 }, p99 { $p99 }
 cli-run-padding-latency = Padding latency  p50 { $p50 }, p99 { $p99 }
 cli-run-digest = Output digest    { $digest }
+cli-run-correct = Correct          { $share } (right: { $right }; missing: { $missing }; extra: { $extra }; wrong: { $wrong })
+cli-run-guesses = These figures rest on guesses: { $guesses }. State delays with --delay, or give your own rows with --data.
+cli-example = It goes wrong on these { $rows } rows:
+cli-example-row = at { $time }: { $table } { $kind } { $values }

@@ -220,8 +220,6 @@ cluster-cli-totals = Cluster (modelled): peak lag { $lag }, busiest subtask { $b
 
 cluster-story-queued = { $row } has not reached { $join } yet: it is unread in its source, in a queue, or waiting for the job to come back.
 cluster-diff-label = Written twice
-cluster-diff-repeated = The job wrote this row, failed before the next checkpoint, and wrote it again. A sink with a key or with transactions would hold it once.
-cluster-diff-uncommitted = The row is in an open transaction or on its way, and shows once a checkpoint completes.
 cluster-left-out = These runs leave the cluster out: work takes no time, nothing fails, and there are no retries or full caches.
 cluster-advice-off = { $name } takes effect only with the cluster on. Without it, work takes no time.
 cluster-advice-jdbc = Flink's JDBC connector ignores { $name }: it is synchronous, and has no full cache.

@@ -48,7 +48,6 @@ datastream-timed-out = { $sentence } Its timer sent it to the side output.
 datastream-step-side-output = Sent to the side output.
 datastream-remedy-lateness = Allow a lateness of { $value }
 datastream-diff-label = Fired again
-datastream-diff-fired-again = A row came within the allowed lateness, so its window fired again. The rows of the earlier firing are not taken back.
 
 ## Side outputs
 

@@ -1,5 +1,6 @@
 figure-rate = Match rate
 figure-rate-detail = { $matched } of { $of } that could match
+figure-rate-of-whole-run = of the whole run
 figure-matched = Matched
 figure-matched-detail = pairs; { $padded } got NULL
 figure-matched-meaning = Pairs that the join has emitted, and rows that it has padded with NULLs.
@@ -9,7 +10,7 @@ figure-waiting-meaning = Input rows that are held in state and have not matched 
 figure-lost = Lost
 figure-lost-detail = rows, to timing
 figure-lost-meaning = Input rows that had a partner, but were outside the bounds, late, expired or given a stale answer.
-figure-sampled = from 1 key in { $one_in }
+figure-sampled = in a sample of 1 key in { $one_in }
 figure-retractions = Retractions
 figure-retractions-detail = of { $rows } rows out
 figure-retractions-meaning = -U and -D rows that have reached the sink.

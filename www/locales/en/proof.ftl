@@ -2,6 +2,10 @@
 
 proof-running = Running the job with this fix…
 proof-safe = Loses no result rows.
+proof-mends = Mends { $mended } of { $result }, and loses none.
+proof-does-not-mend = Not offered: with it, the hazard's own example still goes wrong.
+proof-loses-and-gains = { $lost } of { $result } go, and { $gained } others come.
+proof-lowers-correct = Not offered: it would lower the share of correct rows from { $before } to { $after }.
 proof-changes = Changes the values of { $changed } of { $result }. None is lost.
 proof-loses = Loses { $lost } of { $result }.
 proof-loses-and-changes = Loses { $lost } of { $result }, and changes the values of { $changed }.
@@ -25,5 +29,7 @@ proof-value = { $value }
 proof-matches = matches { $matches }, peak state { $state } rows
 proof-rows = result { $rows } rows, peak state { $state } rows
 proof-on-own-rows = This workload: { $figures }.
+proof-on-example = The hazard's example, of { $rows } input rows: { $figures }.
+proof-correct = correct { $before } → { $after }, { $figures }
 proof-on-generated-rows = { $length } of generated rows: { $figures }.
 proof-on-sample = { $length } of generated rows, 1 in { $one_in }: { $figures }.

@@ -7,6 +7,11 @@ story-time = { $time }
 story-time-later = { $time } (+{ $days } d)
 story-time-earlier = { $time } (−{ $days } d)
 story-join = the join of { $left } and { $right }
+story-sink = { $table }
+story-sink-of-query = the result
+story-condition = { $condition }
+story-condition-with = { $condition }, with { $values }
+story-conditions = { $first }, or else { $second }
 
 ## What having no partner meant. Each is the $outcome of the sentences below.
 
@@ -44,6 +49,9 @@ story-partner-late = { $outcome }: its partner in { $other } would have matched,
 story-expired = { $outcome }: state TTL removed it { $before } before its partner in { $other } came.
 story-partner-expired = { $outcome }: state TTL had removed its partner in { $other } { $before } earlier.
 story-failed-condition = { $outcome }: { $other } has a row with its key, but the pair fails { $condition }.
+story-failed-filter = { $outcome }: { $other } has a row with its key, but that row fails { $condition }.
+story-after-end = { $outcome }: the watermark had already ended, as it does when a bounded input has been read, so every later row is late.
+story-partner-after-end = { $outcome }: its partner in { $other } came after the watermark had ended.
 story-null-key = { $outcome }: its key { $key } is NULL, and NULL equals nothing.
 story-no-partner = { $outcome }: no row of { $other } has its key.
 story-no-partner-yet = { $outcome }: no row of { $other } with its key has come.
@@ -59,6 +67,7 @@ story-holder-empty = No watermark will come, because { $subtasks ->
    *[other] { $subtasks } subtasks of { $table } have
   } no partition and no idle timeout.
 story-holder-idle = Every input is idle, so the watermark stands still.
+story-holder-ended = The watermark has already ended.
 
 ## Lookups
 
@@ -76,7 +85,12 @@ story-answer-rows = { $count } rows
 ## A row that is not at the join
 
 story-no-join = { $row } meets no join.
-story-retraction = { $row } is a { $kind }: it takes an earlier row back, with all that the row had joined.
+story-retraction-sent = { $row } is a { $kind }: it asks for an earlier row to be taken back.
+story-retraction-without-effect = { $row } is a { $kind }, and took nothing back from the sink.
+story-retraction = { $row } is a { $kind }, and took { $count ->
+    [one] one row
+   *[other] { $count } rows
+  } back from the sink.
 story-in-database = { $row } is a write to the database. Lookups see it from then on, unless a cache answers first.
 story-after-scan = { $row } never reached { $join }: without FOR SYSTEM_TIME AS OF, its table is read once, and it was written after that.
 story-filtered = { $row } never reached { $join }: it fails { $condition }.
@@ -84,9 +98,17 @@ story-held = { $row } is waiting for the watermark before it goes on to { $join 
 story-waiting-earlier = { $row } has not reached { $join }: it is waiting at an earlier join.
 story-late-earlier = { $row } never reached { $join }: an earlier operator dropped it as late.
 story-deduplicated = { $row } takes no part in { $join }: ROW_NUMBER or an upsert kept another row of its key.
+story-tied = { $row } takes no part in { $join }: it ties with an older row of its key, and the older one stays.
 story-aggregated = { $row } went into an aggregate, and only the aggregate's result reaches { $join }.
-story-replaced = { $row } no longer counts: a later change updated or deleted it.
+story-replaced = { $row } was updated or deleted by a later change.
 story-not-reached = { $row } never reached { $join }: an earlier join did not pass it on.
+
+## A row that is wrong in the sink. The cause follows.
+
+story-fault-missing = A row for { $row } is missing from { $sink }
+story-fault-extra = A row for { $row } is in { $sink }, and should not be
+story-fault-old = The row for { $row } in { $sink } keeps an old { $column }
+story-fault-wrong = The row for { $row } in { $sink } has the wrong { $column }
 
 ## Steps of a story
 
@@ -99,10 +121,12 @@ step-placed = { $operator } gave it one of the places that the query selects.
 step-outranked = { $operator } leaves it out, because other rows of its key have the places that the query selects.
 step-held = { $operator } holds it until the watermark passes.
 step-duplicate = { $operator } dropped it in favour of the row that its key had.
+step-tied = { $operator } dropped it: it ties with the row that its key had, and the older row stays.
 step-displaced = { $operator } replaced it with a newer or better row.
 step-replaced = { $operator } took it back, after a later change.
 step-aggregated = { $operator } added it to its group.
 step-late = { $operator } dropped it: it came { $behind } behind the watermark.
+step-after-end = { $operator } dropped it: the watermark had already ended.
 step-looked-up = Looked up in { $other }.
 step-stored = Stored by { $join }, with no end.
 step-stored-watermark = Stored by { $join } until the watermark reaches { $until }.
@@ -110,6 +134,7 @@ step-stored-ttl = Stored by { $join } until its TTL ends at { $until }.
 step-stored-clock = Stored by { $join } until the clock reaches { $until }.
 step-not-stored = Reached { $join }, which did not store it.
 step-behind = Reached { $join } with the watermark at { $watermark }, and was not stored.
+step-behind-end = Reached { $join } after the watermark had ended, and was not stored.
 step-matched = Matched { $partner }.
 step-matched-more =
     Matched { $count ->
@@ -121,8 +146,15 @@ step-padded = Sent on with NULLs for { $other }.
 step-unpadded = Its row with NULLs was retracted.
 step-evicted = Cleaned out of { $join }.
 step-expired = Removed from { $join } by state TTL.
-step-ended = What it had sent to { $join } was retracted.
+step-ended = A later change updated or deleted it at { $join }.
 step-partner-came = { $partner } came, and did not match.
+step-written = A row made from it reached { $sink } as { $kind }.
+step-written-more = Rows made from it reached the sink { $count ->
+    [one] once more
+   *[other] { $count } more times
+  }.
+step-overwritten = Another row with the same key overwrote it in { $sink }.
+step-taken-back = A { $kind } took that row back from { $sink }.
 
 ## The smallest change
 
@@ -137,21 +169,14 @@ remedy-both = { $first }. { $second }
 
 diff-too-large = The batch answer has more than { $limit } pairs, which is too many to compare.
 diff-not-sampled = This job mixes rows of different keys, so its result cannot be told from a sample of them. Shorten the run to see it.
-diff-label-database = Changed later
-diff-label-aggregate = Aggregate
 diff-label-order = Order of arrival
-diff-database-changed = { $table } changed after the row was looked up, and a lookup join never looks again.
-diff-aggregate = Some rows of this group are still waiting, or were lost before the aggregate.
-diff-order = The stream's answer depends on the order or the processing time in which its rows came.
-diff-late = { $operator } dropped { $row } as late.
-diff-held = { $operator } holds the row until the watermark passes.
-diff-expired = State TTL removed { $row }, so a later change could not correct the result.
 
 ## Figures
 
 why-join = { $operator }: { $left } with { $right }
-why-sample = From a sample: one key in { $one_in }.
+why-sample = Rows and their fates are from a sample: one key in { $one_in }. Match rates count every row.
 why-rate = Matched { $share } { $denominator } ({ $matched } of { $of }).
+why-job-rate = Of the rows that have a partner with their key, { $share } met their partners at every join ({ $matched } of { $of }).
 why-no-rate = No row has had a partner to match yet.
 why-cut-short = One key has too many rows to follow, so fates stop at { $time }.
 why-no-join = This job has no join.

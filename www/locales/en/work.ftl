@@ -6,6 +6,7 @@ work-before-turning = Before the lesson's page was turned or reset
 work-before-schema = Before the SQL's tables changed
 work-before-inferring = Before "Generate from SQL"
 work-before-importing = Before your data was used
+work-before-example = Before a hazard's example was shown
 work-before-restoring = Before going back to earlier work
 
 work-set-aside = This change leaves out { $lost }. The version from before it is under File > Earlier work.

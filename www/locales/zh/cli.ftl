@@ -16,3 +16,7 @@ cli-run-lookups = 数据库查询：{ $queries }（缓存命中：{ $hits }；�
 cli-run-latency = 输出延迟：p50 { $p50 }，p99 { $p99 }
 cli-run-padding-latency = 补 NULL 延迟：p50 { $p50 }，p99 { $p99 }
 cli-run-digest = 输出摘要：{ $digest }
+cli-run-correct = 正确率 { $share }（正确 { $right }；缺失 { $missing }；多余 { $extra }；错误 { $wrong }）
+cli-run-guesses = 这些数字基于猜测：{ $guesses }。请用 --delay 指定延迟，或用 --data 提供你自己的数据。
+cli-example = 它在这 { $rows } 行上出错：
+cli-example-row = { $time }：{ $table } { $kind } { $values }

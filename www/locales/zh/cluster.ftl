@@ -205,8 +205,6 @@ cluster-cli-totals = 集群（模型估算）：最大延迟 { $lag }，最忙�
 
 cluster-story-queued = { $row } 还没有到达 { $join }：它还在数据源里未被读取、在队列里排队，或在等待作业恢复。
 cluster-diff-label = 重复写入
-cluster-diff-repeated = 作业写出这一行后，在下一次 Checkpoint 之前失败，于是又写了一遍。带主键或事务的结果表只会保留一份。
-cluster-diff-uncommitted = 这一行还在未提交的事务里或仍在途中，等 Checkpoint 完成后才可见。
 cluster-left-out = 这些运行不含集群：处理不耗时，不会失败，也没有重试和全量缓存。
 cluster-advice-off = { $name } 只在开启集群后才起作用。没有集群时，处理不需要时间。
 cluster-advice-jdbc = Flink 的 JDBC 连接器会忽略 { $name }：它是同步的，也没有全量缓存。

@@ -48,7 +48,6 @@ datastream-timed-out = { $sentence }它的定时器把它送到了侧输出。
 datastream-step-side-output = 送到侧输出。
 datastream-remedy-lateness = 允许迟到 { $value }
 datastream-diff-label = 再次触发
-datastream-diff-fired-again = 有一行在允许迟到时间内到达，因此它的窗口再次触发。上一次触发输出的行不会回撤。
 
 ## Side outputs
 

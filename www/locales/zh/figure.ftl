@@ -1,5 +1,6 @@
 figure-rate = 匹配率
 figure-rate-detail = { $matched } / { $of } 可匹配行
+figure-rate-of-whole-run = 整次运行
 figure-matched = 已匹配
 figure-matched-detail = 对；{ $padded } 行补了 NULL
 figure-matched-meaning = Join 已输出的匹配对数，以及补了 NULL 的行数。
@@ -9,7 +10,7 @@ figure-waiting-meaning = 保存在状态中、尚未匹配的输入行。
 figure-lost = 漏关联
 figure-lost-detail = 行，因时间错过
 figure-lost-meaning = 本有对端行，却因超出时间范围、迟到、过期或读到旧值而没有正确关联的输入行。
-figure-sampled = 每 { $one_in } 个键抽样 1 个
+figure-sampled = 抽样中的行数（每 { $one_in } 个键取 1 个）
 figure-retractions = 回撤
 figure-retractions-detail = 共输出 { $rows } 行
 figure-retractions-meaning = 已写入结果表的 -U 和 -D 行。

@@ -2,6 +2,10 @@
 
 proof-running = 正在带着这个修复运行作业…
 proof-safe = 不会丢行。
+proof-mends = 修正{ $result }中的 { $mended } 行，不会丢行。
+proof-does-not-mend = 不提供：应用之后，这个隐患的示例仍然出错。
+proof-loses-and-gains = { $result }中有 { $lost } 行消失，另有 { $gained } 行出现。
+proof-lowers-correct = 不提供：它会使正确率从 { $before } 降到 { $after }。
 proof-changes = { $result }中有 { $changed } 行的值会改变，不会丢行。
 proof-loses = { $result }中会丢失 { $lost } 行。
 proof-loses-and-changes = { $result }中会丢失 { $lost } 行，另有 { $changed } 行的值会改变。
@@ -25,5 +29,7 @@ proof-value = { $value }
 proof-matches = 匹配 { $matches }，状态峰值 { $state } 行
 proof-rows = 结果 { $rows } 行，状态峰值 { $state } 行
 proof-on-own-rows = 当前负载：{ $figures }。
+proof-on-example = 隐患示例（{ $rows } 行输入）：{ $figures }。
+proof-correct = 正确率 { $before } → { $after }，{ $figures }
 proof-on-generated-rows = { $length }的生成数据：{ $figures }。
 proof-on-sample = { $length }的生成数据，按 1/{ $one_in } 抽样：{ $figures }。

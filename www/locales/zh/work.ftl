@@ -6,6 +6,7 @@ work-before-turning = 课程翻页或重置之前
 work-before-schema = SQL 中的表变化之前
 work-before-inferring = “根据 SQL 生成”之前
 work-before-importing = 使用你的数据之前
+work-before-example = 演示隐患示例之前
 work-before-restoring = 回到之前的工作之前
 
 work-set-aside = 这次修改去掉了{ $lost }。修改前的版本保存在“文件 > 之前的工作”里。

@@ -18,6 +18,7 @@ use std::rc::Rc;
 
 pub(super) use cells::{MAX_ROWS, time};
 pub use sample::{Odds, WatermarkRow};
+pub use stream::STEPS;
 
 use super::{Listed, Population, START, Workload};
 use joinlab_core::{Draw, Event, Map, Message, ProcTime, RowId, Value, msg};

@@ -32,6 +32,7 @@ enum Change {
     Delete,
 }
 
+/// Rows of one entity whose ordinals differ by a multiple of this are versions of one row.
 pub const STEPS: u32 = 100;
 const ROUND: u32 = 5 * STEPS;
 /// A producer retries within this long.

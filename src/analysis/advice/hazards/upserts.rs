@@ -1,0 +1,94 @@
+//! Changes that Flink's planner believes it can do without, and cannot.
+
+use super::{Advice, HazardKind};
+use crate::shape::downstream;
+use joinlab_core::{Side, msg};
+use joinlab_planner::plan::{
+    AggregateFunction, Expr, ExprKind, Join, Node, NodeId, PhysicalOp, Plan, RankStrategy, State, StateLayout, Strategy,
+};
+use joinlab_planner::sql::ast::TableKind;
+use joinlab_planner::sql::{Edit, Span, quote_name};
+
+pub fn find(plan: &Plan, sql: &str) -> Vec<Advice> {
+    let of_node = |(id, node): (NodeId, &Node)| match &node.op {
+        PhysicalOp::Join(join) => condition_on_upserts(plan, sql, id, join),
+        PhysicalOp::Rank(rank) if rank.strategy == RankStrategy::Top1 => unplanned_update(plan, id),
+        PhysicalOp::Aggregate(aggregate) => {
+            let is_extreme = |function| matches!(function, AggregateFunction::Min | AggregateFunction::Max);
+            let ignores = aggregate.calls.iter().any(|call| is_extreme(call.function) && !call.retracts);
+            let texts = [msg!("hazard-retraction-ignored"), msg!("hazard-retraction-ignored-reason")];
+            let advice = Advice::hazard(HazardKind::RetractionIgnored, id, node.span, texts).latent_if(true);
+            (ignores && !plan.nodes[node.inputs[0]].mode.is_insert_only()).then_some(advice)
+        }
+        _ => None,
+    };
+    plan.nodes.iter().enumerate().filter_map(of_node).collect()
+}
+
+/// An update without `-U` replaces a row in the join's state. If the new row fails the condition, nothing is emitted,
+/// and the old pair stays.
+fn condition_on_upserts(plan: &Plan, sql: &str, id: NodeId, join: &Join) -> Option<Advice> {
+    let (Strategy::Regular(regular), Some(condition)) = (&join.strategy, &join.condition) else { return None };
+    let inputs = Side::BOTH.map(|side| &plan.nodes[plan.nodes[id].inputs[side as usize]]);
+    let width = inputs[Side::Left].columns.len();
+    let changing = condition.columns().into_iter().filter_map(|column| {
+        let (side, column) = if column < width { (Side::Left, column) } else { (Side::Right, column - width) };
+        let is_key = join.keys[side].contains(&column)
+            || matches!(&regular.layout[side], StateLayout::HasUniqueKey(key) if key.contains(&column));
+        let mode = inputs[side].mode;
+        (mode.update_after && !mode.update_before && !is_key).then_some((side, column))
+    });
+    let changing: Vec<_> = changing.collect();
+    let (side, column) = *changing.first()?;
+    let sides = Side::BOTH.into_iter().filter(|side| changing.iter().any(|(changes, _)| changes == side));
+    let tables = sides.map(|side| join.written.names[side].as_str()).collect::<Vec<_>>().join(", ");
+    let table = &join.written.names[side];
+    let written = condition.display(&[&inputs[0].columns[..], &inputs[1].columns].concat());
+    let texts = [
+        msg!("hazard-condition-on-upserts", table = &tables, condition = &written),
+        msg!("hazard-condition-on-upserts-reason", table = &tables, condition = &written),
+    ];
+    let span = if condition.span.end > 0 { condition.span } else { join.written.keyword };
+    let advice = Advice::hazard(HazardKind::ConditionOnUpserts, id, span, texts);
+    let rejects_null = |at: usize| condition.clone().conjuncts().iter().any(|it| is_null_with(it, at));
+    let is_harmless = !join.kind.preserves(side) && rejects_null(column + if side == Side::Left { 0 } else { width });
+    let name = &inputs[side].columns[column].name;
+    Some(match filter_input(plan, sql, join, side, name).filter(|_| is_harmless) {
+        Some(edit) => advice.fixed_by(msg!("hazard-fix-filter-input", table = table, column = name), [edit]),
+        None => advice.fixed_by(msg!("hazard-fix-keep-update-before"), None),
+    })
+}
+
+/// Whether a NULL in this column makes the expression NULL.
+fn is_null_with(expr: &Expr, column: usize) -> bool {
+    match &expr.kind {
+        ExprKind::Call(func, args) => func.is_strict() && args.iter().any(|arg| is_null_with(arg, column)),
+        _ => expr.as_column() == Some(column),
+    }
+}
+
+/// Flink keeps `-U` for a filter on a column that is no key. This one drops no row that the join could use.
+fn filter_input(plan: &Plan, sql: &str, join: &Join, side: Side, column: &str) -> Option<Edit> {
+    let (_, written) = plan.source_map.join_at(join.written.keyword)?;
+    let input = if side == Side::Left { &written.left } else { &written.right };
+    let TableKind::Named(path, _) = &input.kind else { return None };
+    let name = Span::to(path.first()?.span, path.last()?.span);
+    let alias = input.alias.as_ref().unwrap_or(path.last()?).span;
+    let filtered = format!("(SELECT * FROM {} WHERE {} IS NOT NULL)", name.text(sql), quote_name(column));
+    Some(Edit::replace(input.span, format!("{filtered} {}", alias.text(sql))))
+}
+
+/// Flink 2 plans a top-1 as insert-only unless it has one descending sort key. The operator updates all the same.
+fn unplanned_update(plan: &Plan, id: NodeId) -> Option<Advice> {
+    let node = &plan.nodes[id];
+    let needs_retraction = |reader: &Node| match (reader.sink(), reader.join()) {
+        (Some(sink), _) => sink.key.is_empty(),
+        (_, Some(join)) => join.condition.is_some(),
+        _ => reader.traits.filter.is_some() || reader.state().is_some_and(State::groups_rows),
+    };
+    let mut readers = plan.nodes.iter().zip(downstream(plan, id)).skip(id + 1).filter(|(_, reached)| *reached);
+    let texts = [msg!("hazard-unplanned-update"), msg!("hazard-unplanned-update-reason")];
+    let advice = Advice::hazard(HazardKind::UnplannedUpdate, id, node.span, texts);
+    let is_harmful = readers.any(|(reader, _)| needs_retraction(reader));
+    node.mode.is_insert_only().then(|| advice.fixed_by(msg!("hazard-fix-one-sort-key"), None).latent_if(!is_harmful))
+}
