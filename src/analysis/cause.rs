@@ -41,7 +41,8 @@ impl Difference {
             Blame::Order => (None, msg!("diff-label-order")),
         };
         let reason = investigation.reason(blame);
-        let text = if is_certain { msg!("diff-because", reason = reason) } else { msg!("diff-probably", reason = reason) };
+        let text =
+            if is_certain { msg!("diff-because", reason = reason) } else { msg!("diff-probably", reason = reason) };
         Cause { fate, label, text, row }
     }
 }

@@ -85,7 +85,12 @@ impl Recorder<Player> {
 impl<D: Driver> Recorder<D> {
     fn begin(mut run: Run, sample: Sample) -> Self {
         run.set_reporting(true);
-        Self { ledger: Ledger::for_run(&run, sample), audit: Audit::new(&run), start: Some(run.clone()), driver: D::start(run) }
+        Self {
+            ledger: Ledger::for_run(&run, sample),
+            audit: Audit::new(&run),
+            start: Some(run.clone()),
+            driver: D::start(run),
+        }
     }
 
     /// Takes up to `max_steps` steps. True if the run is over.

@@ -1,7 +1,10 @@
 //! What the analysis needs to know of a plan's shape: what feeds what, and where a join's key comes from.
 
 use joinlab_core::{Message, Side, TableId, msg};
-use joinlab_planner::plan::{Expr, ExprKind, Join, JoinType, Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, StateContents, Strategy, TimeAttribute, TopN, TopNStrategy};
+use joinlab_planner::plan::{
+    Expr, ExprKind, Join, JoinType, Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, StateContents, Strategy,
+    TimeAttribute, TopN, TopNStrategy,
+};
 use joinlab_planner::sql::ast::{OnConflict, StatementKind};
 
 /// The join that a reader most likely cares about: the last one of two streams, or else the last lookup.
@@ -40,7 +43,9 @@ pub fn downstream(plan: &Plan, node: NodeId) -> Vec<bool> {
 /// What to call a node in a sentence.
 pub fn operator_label(plan: &Plan, node: NodeId) -> Message {
     match plan.nodes[node].join() {
-        Some(join) => msg!("story-join", left = &join.written.names[Side::Left], right = &join.written.names[Side::Right]),
+        Some(join) => {
+            msg!("story-join", left = &join.written.names[Side::Left], right = &join.written.names[Side::Right])
+        }
         None => msg!("blame-operator", operator = plan.nodes[node].op.name()),
     }
 }

@@ -22,16 +22,22 @@ pub fn offset(view: View, fates: &Fates) -> Option<Millis> {
     let mut gaps = Vec::new();
     for visit in own.step_by(stride) {
         matched += usize::from(visit.partners > 0);
-        let miss = visit.miss.filter(|miss| visit.partners == 0 && matches!(miss.fate, Fate::OutOfBounds | Fate::OtherWindow));
+        let miss =
+            visit.miss.filter(|miss| visit.partners == 0 && matches!(miss.fate, Fate::OutOfBounds | Fate::OtherWindow));
         if let Some(miss) = miss {
             let [left, right] = visit.side.arrange(visit, &log[miss.partner]);
             let arrival = |visit: &Visit| view.ledger.inputs[visit.origins[0]].arrival;
-            gaps.extend(time(view, fates, right).zip(time(view, fates, left)).map(|(r, l)| (r - l, arrival(right) - arrival(left))));
+            gaps.extend(
+                time(view, fates, right)
+                    .zip(time(view, fates, left))
+                    .map(|(r, l)| (r - l, arrival(right) - arrival(left))),
+            );
         }
     }
     // Rows that arrive together with times far apart prove it. Without arrivals, nearly every row must be that far out.
     let has_arrivals = gaps.iter().any(|(times, arrivals)| (times - arrivals).abs() > NEAR);
-    let mut offsets: Vec<_> = gaps.iter().map(|(times, arrivals)| if has_arrivals { times - arrivals } else { *times }).collect();
+    let mut offsets: Vec<_> =
+        gaps.iter().map(|(times, arrivals)| if has_arrivals { times - arrivals } else { *times }).collect();
     offsets.sort_unstable();
     let zone = nearest_zone(*offsets.get(offsets.len() / 2)?)?;
     let near = offsets.iter().filter(|offset| (**offset - zone).abs() <= NEAR).count();
@@ -52,7 +58,11 @@ fn time(view: View, fates: &Fates, visit: &Visit) -> Option<i64> {
         Strategy::Interval(_) | Strategy::Temporal { .. } => Some(visit.time),
         Strategy::Window { .. } => Some(view.ledger.inputs[visit.origins[0]].time?.0),
         Strategy::Regular(_) | Strategy::Lookup(_) => {
-            let start = if visit.side == Side::Left { 0 } else { log.plan.nodes[log.plan.nodes[log.node].inputs[0]].columns.len() };
+            let start = if visit.side == Side::Left {
+                0
+            } else {
+                log.plan.nodes[log.plan.nodes[log.node].inputs[0]].columns.len()
+            };
             let mut columns = log.partnership.on_time.as_ref()?.columns().into_iter();
             columns.find_map(|column| Some(visit.row.get(column.checked_sub(start)?)?.as_time()?.0))
         }
@@ -64,7 +74,8 @@ fn time(view: View, fates: &Fates, visit: &Visit) -> Option<i64> {
 pub fn that_aligns(scenario: &Scenario, plan: &Plan, join: NodeId, offset: Millis) -> Option<Millis> {
     let start = scenario.workload.start().0;
     let present = calendar::to_local(start, &plan.config.zone) - start;
-    let follows_zone = |input: &NodeId| scanned_tables(plan, *input).iter().any(|table| has_local_time(&plan.tables[*table]));
+    let follows_zone =
+        |input: &NodeId| scanned_tables(plan, *input).iter().any(|table| has_local_time(&plan.tables[*table]));
     let aligned = match plan.nodes[join].inputs.iter().map(follows_zone).collect::<Vec<_>>()[..] {
         [true, false] => present + offset,
         [false, true] => present - offset,

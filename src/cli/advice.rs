@@ -84,7 +84,9 @@ fn example_json(example: &Example, plan: &Plan, base: &Base) -> Value {
 /// Such as `+2 s  orders +I id=1 status=PAID`.
 fn event_text(example: &Example, plan: &Plan, event: &Event) -> String {
     let table = &plan.tables[event.table];
-    let cell = |(column, value): (&joinlab_planner::plan::Column, _)| format!("{}={}", column.name, text::plain_or_null(value));
+    let cell = |(column, value): (&joinlab_planner::plan::Column, _)| {
+        format!("{}={}", column.name, text::plain_or_null(value))
+    };
     let values: Vec<_> = table.stored.iter().zip(event.row.iter()).map(cell).collect();
     let since_start = joinlab_core::Arg::duration(event.at - example.scenario.workload.start());
     english(&msg!(

@@ -49,7 +49,9 @@ pub fn run(args: &Args) -> Result {
 /// Some hazards show only in the rows, so a workload that takes no time to run is run.
 fn advice_of(scenario: &Scenario, plan: &Rc<Plan>) -> Vec<Advice> {
     match Run::new(plan.clone(), scenario) {
-        Ok(run) if run.estimated_events() <= MAX_EVENTS_RUN => Recorder::new(run, None).finish().review(scenario).advice,
+        Ok(run) if run.estimated_events() <= MAX_EVENTS_RUN => {
+            Recorder::new(run, None).finish().review(scenario).advice
+        }
         _ => joinlab_analysis::advice::of(scenario, plan),
     }
 }

@@ -55,7 +55,8 @@ pub fn paragraphs(ledger: &Ledger) -> impl Iterator<Item = String> {
         let [left, right] = &join.written.names;
         let title = msg!("why-join", operator = join.operator(), left = left, right = right);
         let sentences = [title, ledger.describe(id, view.match_rate(Some(id)))].map(|sentence| english(&sentence));
-        let parts = fates_at(ledger, id).map(|(fate, count)| format!("{:>9}  {}", number(count as f64), english(&fate.label())));
+        let parts = fates_at(ledger, id)
+            .map(|(fate, count)| format!("{:>9}  {}", number(count as f64), english(&fate.label())));
         sentences.into_iter().chain(parts).collect::<Vec<_>>().join("\n")
     };
     let job = (ledger.plan().joins().count() > 1).then(|| english(&ledger.describe_job(view.match_rate(None))));

@@ -48,7 +48,11 @@ pub fn summary(plan: &Plan, review: &Review) -> Judged {
         table: sink.table.map(|table| plan.tables[table].name.clone()),
         result: review.assessment.as_ref().ok().and_then(|it| it.of_sink(id)).map(Counts::from),
     });
-    Judged { verdict: english(&review.sentence), result: review.correctness().map(Counts::from), sinks: sinks.collect() }
+    Judged {
+        verdict: english(&review.sentence),
+        result: review.correctness().map(Counts::from),
+        sinks: sinks.collect(),
+    }
 }
 
 pub fn line(correctness: Correctness) -> Message {

@@ -10,10 +10,10 @@ use super::projection::{self, Projected};
 use super::result::{self, Judged};
 use super::{Result, advice, goal, input::Input, link::Base, tune};
 use crate::terminal::{self, english};
-use joinlab_analysis::diagnosis::Diagnosis;
-use joinlab_analysis::scale::{EVENTS, Projector};
 use joinlab_analysis::Recorder;
 use joinlab_analysis::advice::{Advice, Level};
+use joinlab_analysis::diagnosis::Diagnosis;
+use joinlab_analysis::scale::{EVENTS, Projector};
 use joinlab_core::{Arg, Message, Moment, msg};
 use joinlab_scenario::run::{Ending, Percentiles, Run, Totals};
 use joinlab_views::tuning::{Figures, Goal, Metric};
@@ -96,7 +96,8 @@ pub fn run(args: &Args) -> Result {
         fates::paragraphs(ledger).try_for_each(|paragraph| writeln!(out, "\n{paragraph}"))?;
         projection.iter().try_for_each(|it| writeln!(out, "\n{}", projection::text(it)))?;
         let guesses = scenario.workload.describe_guesses(run.plan()).map(|it| msg!("cli-run-guesses", guesses = it));
-        let remarks = review.advice.iter().filter(|it| bears_on_figures(it)).map(|it| advice::heading(&scenario.sql, it));
+        let remarks =
+            review.advice.iter().filter(|it| bears_on_figures(it)).map(|it| advice::heading(&scenario.sql, it));
         guesses.into_iter().chain(remarks).try_for_each(|line| writeln!(out, "\n{}", english(&line)))?;
     }
     match run.ending() {

@@ -7,12 +7,12 @@ use yew::prelude::*;
 use super::connection::{Connection, Kept};
 use super::host::{self, callback};
 use super::parts::FixContext;
-use super::state::{Action, Shared, State, act, receive_actions};
+use super::state::{Action, Shared, State, act, change_view, receive_actions};
 use super::text;
 use joinlab_core::msg;
-use joinlab_protocol::learn::LessonReply;
 use joinlab_protocol::inspector::{Query, Tab};
-use joinlab_protocol::{Job, Change, Direction, FileKind, Numbered, Reply, Request, Seek, Source, import};
+use joinlab_protocol::learn::LessonReply;
+use joinlab_protocol::{Change, Direction, FileKind, Job, Numbered, Reply, Request, Seek, Source, import};
 
 /// How long a whole run plays at normal speed, in milliseconds like the next two.
 const PLAY_TIME: f64 = 20_000.0;
@@ -114,7 +114,9 @@ impl Component for App {
             Action::Reveal(place) => self.state.revealed = Some(Shared::new(place)),
             Action::ShowWrongRows(selected) => {
                 act(Action::Seek(Seek::End));
-                act(change_view(move |view| view.inspector = Query { selected, ..view.inspector.clone().on(Tab::Result) }));
+                act(change_view(move |view| {
+                    view.inspector = Query { selected, ..view.inspector.clone().on(Tab::Result) }
+                }));
             }
             Action::PlayOrPause => self.set_playing(!self.state.view_state.playing),
             Action::Speed(speed) => self.state.speed = speed,

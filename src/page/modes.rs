@@ -49,7 +49,8 @@ pub fn page(state: &State) -> Html {
     };
     let is_comparing = state.view_state.mode == Mode::Compare && state.compared.progress.is_some();
     let learning = &state.learning;
-    let is_busy = state.busy || state.progress.is_some() || is_comparing || learning.is_busy();
+    let is_judging = state.frame.as_ref().is_some_and(|frame| frame.complete && frame.verdict.is_none());
+    let is_busy = state.busy || is_judging || state.progress.is_some() || is_comparing || learning.is_busy();
     let panels = || match state.view_state.mode {
         Mode::Play => play(state, job),
         Mode::Compare => compare::view(state, job),

@@ -462,7 +462,8 @@ impl Session {
         let is_sound = self.document.as_ref().is_some_and(|document| document.problem.is_none());
         let simulation = self.simulation.as_ref().filter(|_| is_sound).ok_or_else(|| msg!("page-mend-first"))?;
         let advice = job::advice_of(&simulation.compiled, simulation.review());
-        let hazard = advice.iter().filter(|it| it.id == id).find_map(|it| it.hazard.as_ref().filter(|it| it.node == node));
+        let hazard =
+            advice.iter().filter(|it| it.id == id).find_map(|it| it.hazard.as_ref().filter(|it| it.node == node));
         let example = hazard.and_then(|hazard| example::find(&simulation.compiled.scenario, hazard));
         let Example { scenario, telling_row, .. } = example.ok_or_else(|| msg!("example-none"))?;
         self.edit(|document| document.edit(scenario, Some(Reason::Example)));

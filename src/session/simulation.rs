@@ -140,7 +140,8 @@ impl Simulation {
         };
         let (series, moment) =
             (self.recorder.player().series(), if run.ending().is_some() { Moment::END } else { run.moment() });
-        let diagnosis = Diagnosis::of(series, moment, engine, &self.compiled.scenario.workload).filter(|it| it.holds_for(run));
+        let diagnosis =
+            Diagnosis::of(series, moment, engine, &self.compiled.scenario.workload).filter(|it| it.holds_for(run));
         let guesses = self.compiled.scenario.workload.describe_guesses(run.plan());
         let frame = Frame {
             now: run.position().at.0 as f64,
@@ -167,7 +168,8 @@ impl Simulation {
         };
         let query = joinlab_protocol::inspector::Query { join, ..view_state.inspector.clone() };
         let playing = view_state.playing || !self.complete;
-        let (scenario, investigation) = (&self.compiled.scenario, Investigation::new(view, engine, self.review.as_ref()));
+        let (scenario, investigation) =
+            (&self.compiled.scenario, Investigation::new(view, engine, self.review.as_ref()));
         let answer = self.inspector.answer(Inquiry { query: &query, view, engine, investigation, scenario, playing });
         Some((run.moment(), Reply::Frame(Box::new(frame), Box::new(answer))))
     }

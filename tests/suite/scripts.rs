@@ -27,7 +27,9 @@ fn production_scripts_plan_and_can_be_adjusted() {
         let mut scenario = Scenario::from_sql(&windows);
         scenario.compile().unwrap();
         let advice: Vec<_> = advice::of(&scenario, &planned).iter().map(|advice| advice.id).collect();
-        assert_eq!(advice, vec!["stand-in"; planned.stand_ins.len()]);
+        let has_ttl_on_changes = clean.contains("state_ttl(");
+        let hazards = if has_ttl_on_changes { vec!["ttl-loses-changes"] } else { vec![] };
+        assert_eq!(advice, [hazards, vec!["stand-in"; planned.stand_ins.len()]].concat());
         for setting in settings::list(&planned, &windows) {
             let edited = apply(&windows, &setting.edits(Some(60_000)));
             let replanned = plan(&edited);

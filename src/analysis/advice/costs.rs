@@ -17,7 +17,11 @@ pub fn advise(plan: &Plan, peaks: Option<&[Peak]>) -> Vec<Advice> {
     for (id, sink) in plan.sinks() {
         if let Some(materializer) = materializer_of(plan, id) {
             let (why, price) = (where_key_is_lost(plan, id, sink), price(peaks, materializer, Side::Left));
-            advice.push(Advice::note("sink-materializer", plan.nodes[id].span, msg!("cost-materializer", why = why, price = price)));
+            advice.push(Advice::note(
+                "sink-materializer",
+                plan.nodes[id].span,
+                msg!("cost-materializer", why = why, price = price),
+            ));
         }
     }
     for (id, join) in plan.joins() {
@@ -46,11 +50,15 @@ fn without_unique_key(plan: &Plan, peaks: Option<&[Peak]>, id: NodeId, join: &Jo
 
 /// An earlier join gives each row several partners, and this one then adds the same single row to each copy.
 fn multiplied_early(plan: &Plan, peaks: Option<&[Peak]>, id: NodeId, join: &Join) -> Option<Advice> {
-    let is_movable = |join: &Join| matches!((&join.strategy, join.kind), (Strategy::Regular(_), JoinType::Inner | JoinType::Left));
+    let is_movable =
+        |join: &Join| matches!((&join.strategy, join.kind), (Strategy::Regular(_), JoinType::Inner | JoinType::Left));
     let (mut earlier, mut key) = (*plan.nodes[id].inputs.first()?, join.keys[Side::Left].clone());
     while plan.nodes[earlier].state().is_none() {
         let node = &plan.nodes[earlier];
-        key = key.iter().map(|column| node.traits.origins.first()?[*column].as_ref()?.as_column()).collect::<Option<_>>()?;
+        key = key
+            .iter()
+            .map(|column| node.traits.origins.first()?[*column].as_ref()?.as_column())
+            .collect::<Option<_>>()?;
         earlier = *node.inputs.first()?;
     }
     let first = plan.nodes[earlier].join().filter(|first| is_movable(first) && is_movable(join))?;
@@ -59,7 +67,8 @@ fn multiplied_early(plan: &Plan, peaks: Option<&[Peak]>, id: NodeId, join: &Join
     let multiplies = match peaks {
         Some(peaks) => {
             let rows = |node: NodeId, side: Side| peaks[node].rows[side] as f64;
-            let adds_few = partners(id, join) == Uniqueness::Unique || rows(id, Side::Right) <= rows(earlier, Side::Left);
+            let adds_few =
+                partners(id, join) == Uniqueness::Unique || rows(id, Side::Right) <= rows(earlier, Side::Left);
             adds_few && rows(id, Side::Left) > MULTIPLIES * rows(earlier, Side::Left)
         }
         None => partners(id, join) == Uniqueness::Unique && matches!(partners(earlier, first), Uniqueness::Repeats(_)),

@@ -70,7 +70,12 @@ pub fn of(scenario: &Scenario, plan: &Plan) -> Vec<Advice> {
 }
 
 /// The same for a job that has run, with the hazards that apply to it and the state that each node held.
-pub(crate) fn with_hazards(scenario: &Scenario, plan: &Plan, hazards: Vec<Advice>, peaks: Option<&[Peak]>) -> Vec<Advice> {
+pub(crate) fn with_hazards(
+    scenario: &Scenario,
+    plan: &Plan,
+    hazards: Vec<Advice>,
+    peaks: Option<&[Peak]>,
+) -> Vec<Advice> {
     let (sql, workload) = (&scenario.sql, &scenario.workload);
     let mut advice = [
         hazards,
@@ -87,11 +92,13 @@ pub(crate) fn with_hazards(scenario: &Scenario, plan: &Plan, hazards: Vec<Advice
     advice.sort_by_key(|advice| advice.level);
     // An edit can need what the script lacks, such as a column that a view leaves out. It is then only described.
     let options = scenario.options();
-    for Advice { fix, hazard, .. } in &mut advice {
-        let Some(fix) = fix.as_mut().filter(|fix| !fix.edits.is_empty()) else { continue };
+    for Advice { fix: offer, hazard, .. } in &mut advice {
+        let Some(fix) = offer.as_mut().filter(|fix| !fix.edits.is_empty()) else { continue };
         let fixed_sql = apply(sql, &fix.edits);
         match compile(&fixed_sql, &options) {
-            Ok(fixed) if hazard.as_ref().is_some_and(|it| !mends(it, scenario, plan, &fixed_sql, &fixed)) => fix.edits.clear(),
+            Ok(fixed) if hazard.as_ref().is_some_and(|it| !mends(it, scenario, plan, &fixed_sql, &fixed)) => {
+                *offer = None
+            }
             Ok(fixed) => {
                 spare_dimensions(scenario, plan, fix, &fixed);
                 if !loses_changes(scenario, plan, sql) && loses_changes(scenario, &fixed, &fixed_sql) {
@@ -113,7 +120,8 @@ fn loses_changes(scenario: &Scenario, plan: &Plan, sql: &str) -> bool {
 fn mends(hazard: &Hazard, scenario: &Scenario, plan: &Plan, fixed_sql: &str, fixed: &Plan) -> bool {
     let kinds = |plan, sql| -> Vec<HazardKind> {
         let hazards = hazards::in_plan(plan, sql, &scenario.workload);
-        hazards.iter().filter(|it| !it.is_latent()).filter_map(Advice::hazard_kind).collect()
+        let counts = |it: &&Advice| !it.is_latent() || (hazard.is_latent && it.hazard_kind() == Some(hazard.kind));
+        hazards.iter().filter(counts).filter_map(Advice::hazard_kind).collect()
     };
     let (before, after) = (kinds(plan, &scenario.sql), kinds(fixed, fixed_sql));
     let count = |kinds: &[HazardKind]| kinds.iter().filter(|kind| **kind == hazard.kind).count();

@@ -25,6 +25,12 @@ pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
     found.sort_by_key(|(_, span)| span.start);
     found.dedup();
     let ignored = |(name, span)| Advice::note("not-simulated", span, msg!("advice-not-simulated", name = name));
-    let stand_in = |(name, span): &(String, _)| Advice::note("stand-in", *span, msg!("advice-stand-in", name = span.text(sql).split('(').next().unwrap_or(name).trim()));
+    let stand_in = |(name, span): &(String, _)| {
+        Advice::note(
+            "stand-in",
+            *span,
+            msg!("advice-stand-in", name = span.text(sql).split('(').next().unwrap_or(name).trim()),
+        )
+    };
     found.into_iter().map(ignored).chain(plan.stand_ins.iter().map(stand_in)).collect()
 }

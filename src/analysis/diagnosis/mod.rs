@@ -49,7 +49,8 @@ impl Diagnosis {
     pub fn of_run(run: Run, workload: &Workload) -> Option<Self> {
         let mut player = Player::with_budget(run, u64::MAX, 0);
         player.compute(u64::MAX, &mut |_| {});
-        Self::of(player.series(), Moment::END, player.head().engine(), workload).filter(|it| it.holds_for(player.head()))
+        Self::of(player.series(), Moment::END, player.head().engine(), workload)
+            .filter(|it| it.holds_for(player.head()))
     }
 
     /// A job that has died is not healthy, however idle it was.

@@ -102,7 +102,8 @@ impl Search {
     }
 
     fn is_done(&self) -> bool {
-        self.tried == MAX_PLOTS || self.best.as_ref().is_some_and(|it| rows_of(it) <= FEW_ROWS || self.shrunk >= MAX_SHRUNK)
+        self.tried == MAX_PLOTS
+            || self.best.as_ref().is_some_and(|it| rows_of(it) <= FEW_ROWS || self.shrunk >= MAX_SHRUNK)
     }
 }
 

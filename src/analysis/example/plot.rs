@@ -35,7 +35,11 @@ pub struct Subject {
 #[derive(Clone, Debug)]
 pub enum Action {
     /// Inserts the row, or updates it if it exists. `shift` is how far its event time is from its arrival.
-    Put { version: u32, values: BTreeMap<String, Stated>, shift: Millis },
+    Put {
+        version: u32,
+        values: BTreeMap<String, Stated>,
+        shift: Millis,
+    },
     Delete,
     /// Sends the row's insert once more.
     Repeat,

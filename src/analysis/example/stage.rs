@@ -11,7 +11,7 @@ use crate::shape::scanned_tables;
 use joinlab_core::{DAY, Draw, Millis, SECOND, TableId};
 use joinlab_engine::cluster::Cluster;
 use joinlab_planner::edit::ttl;
-use joinlab_planner::plan::{Feed, Join, NodeId, PhysicalOp, Plan};
+use joinlab_planner::plan::{Feed, NodeId, PhysicalOp, Plan};
 use joinlab_scenario::workload::{Field, Generator, Listed, Population, Stated};
 use joinlab_scenario::{Scenario, View};
 
@@ -34,11 +34,11 @@ pub struct Stage {
     tied: Vec<Vec<(TableId, usize)>>,
 }
 
-/// Numbers that depend only on the plot's.
+/// The choices of one plot, which depend only on its number.
 struct Dice {
     draw: Draw,
     rolls: u32,
-    ties_all: bool,
+    is_simple: bool,
     /// Whether nearly all rows have the same values, and so share any key.
     is_crowded: bool,
     /// Whether the right input's times are moved by the zones' offset. The generator's may be that far apart already.
@@ -66,7 +66,9 @@ impl Stage {
         let plan = scenario.compile().ok()?;
         let mut tables: Vec<_> = (0..plan.tables.len()).filter(|table| plan.reads(*table)).collect();
         // What is looked up must be there first.
-        tables.sort_by_key(|id| (plan.tables[*id].feed != Feed::Database, !scenario.workload.is_dimension(&plan.tables[*id].name)));
+        tables.sort_by_key(|id| {
+            (plan.tables[*id].feed != Feed::Database, !scenario.workload.is_dimension(&plan.tables[*id].name))
+        });
         let tied = match &plan.nodes[hazard.node].op {
             PhysicalOp::Rank(rank) if hazard.kind == HazardKind::RankTie => {
                 rank.order.iter().map(|key| sources(&plan, plan.nodes[hazard.node].inputs[0], key.column)).collect()
@@ -85,7 +87,7 @@ impl Stage {
     pub fn plot(&self, number: u32) -> Plot {
         let (is_simple, is_odd) = (number < SIMPLE_PLOTS, number % 2 == 1);
         let draw = Draw::new(number).of("example");
-        let dice = &mut Dice { draw, rolls: 0, ties_all: !is_simple, is_crowded: !is_simple && is_odd, shifts: is_odd };
+        let dice = &mut Dice { draw, rolls: 0, is_simple, is_crowded: !is_simple && is_odd, shifts: is_odd };
         let entities = 1 + dice.below(CAST);
         let mut changes = Vec::new();
         for table in &self.tables {
@@ -102,17 +104,29 @@ impl Stage {
     }
 
     fn later_change(&self, entities: u32, dice: &mut Dice) -> Option<Change> {
-        let lookup = self.plan.nodes[self.hazard.node].join().and_then(Join::lookup);
-        let looked_up = lookup.filter(|_| self.hazard.kind == HazardKind::LookupOnUpdates).map(|it| it.table);
-        let can_change = |id: &TableId| self.plan.tables[*id].feed != Feed::Database || looked_up == Some(*id);
-        let table = *dice.pick(&self.tables.iter().copied().filter(can_change).collect::<Vec<_>>())?;
-        let step = if self.has_several_rows(table) { dice.below(2) } else { 0 };
+        let changing: Vec<_> = self.tables.iter().copied().filter(|table| self.can_change(*table)).collect();
+        let table = *dice.pick(&changing)?;
+        let adds_rows = self.hazard.kind != HazardKind::TtlLosesChanges || self.plan.tables[table].feed == Feed::Append;
+        let step = if adds_rows && self.has_several_rows(table) { dice.below(2) } else { 0 };
         let action = match dice.below(3) {
             0 if self.hazard.kind == HazardKind::DuplicateInsert => Action::Repeat,
             1 => Action::Delete,
             _ => self.put(table, dice),
         };
         Some(Change { subject: Subject { table, entity: 1 + dice.below(entities), step }, action, is_opening: false })
+    }
+
+    fn can_change(&self, table: TableId) -> bool {
+        let (plan, node) = (&self.plan, &self.plan.nodes[self.hazard.node]);
+        let updates =
+            |input: &NodeId| !plan.nodes[*input].mode.is_insert_only() && scanned_tables(plan, *input).contains(&table);
+        match (self.hazard.kind, node.join()) {
+            (HazardKind::LookupOnUpdates, Some(join)) if join.lookup().is_some_and(|it| it.table == table) => true,
+            _ if plan.tables[table].feed == Feed::Database => false,
+            // A new row that comes after the TTL would only miss its partner.
+            (HazardKind::TtlLosesChanges, Some(_)) => node.inputs.iter().any(updates),
+            _ => true,
+        }
     }
 
     /// Whether two rows of one entity have different primary keys.
@@ -128,11 +142,14 @@ impl Stage {
         let declared = &self.plan.tables[table];
         let spec = self.scenario.workload.tables.get(&declared.name);
         let mut values = BTreeMap::new();
-        for (column, stored) in declared.stored.iter().enumerate().filter(|(at, _)| !declared.primary_key.contains(at)) {
+        for (column, stored) in declared.stored.iter().enumerate().filter(|(at, _)| !declared.primary_key.contains(at))
+        {
             let is_key = spec.and_then(|spec| spec.columns.get(&stored.name)).is_some_and(Field::is_key);
             let stock = self.stock.get(&(table, column)).map_or(&[][..], Vec::as_slice);
             // The first alone is enough for a `COALESCE`, and leaves the others to tell the rows apart.
-            let ties = |sources: &Vec<_>| sources.iter().take(if dice.ties_all { usize::MAX } else { 1 }).any(|it| *it == (table, column));
+            let ties = |sources: &Vec<_>| {
+                sources.iter().take(if dice.is_simple { 1 } else { usize::MAX }).any(|it| *it == (table, column))
+            };
             let value = match self.tied.iter().any(ties) {
                 true => stock.first(),
                 false if dice.is_crowded && !stored.ty.is_timestamp() && !dice.one_in(8) => stock.first(),
@@ -159,7 +176,8 @@ impl Stage {
         match self.hazard.kind {
             HazardKind::TtlLosesChanges => {
                 let ttls: Vec<_> = ttl::states(&self.plan).iter().filter_map(|state| state.ttl).collect();
-                dice.pick(&ttls).map_or(0, |ttl| 2 * ttl)
+                // The warning names the shortest, so that is tried first.
+                (if dice.is_simple { ttls.iter().min() } else { dice.pick(&ttls) }).map_or(0, |ttl| 2 * ttl)
             }
             // A cache must have expired, or the date have changed.
             HazardKind::LookupOnUpdates | HazardKind::NonDeterministicUpdate if dice.one_in(3) => 2 * DAY,
@@ -182,7 +200,15 @@ fn small(scenario: &Scenario, kind: HazardKind) -> Scenario {
     }
     let slow = Cluster { heap_rate: 2.0, rocksdb_rate: 2.0, ..Cluster::default() };
     let cluster = (kind == HazardKind::SinkDisorder).then_some(slow);
-    Scenario { workload, cluster, preset: None, volume: None, variants: Vec::new(), view: View::default(), ..scenario.clone() }
+    Scenario {
+        workload,
+        cluster,
+        preset: None,
+        volume: None,
+        variants: Vec::new(),
+        view: View::default(),
+        ..scenario.clone()
+    }
 }
 
 fn stock(scenario: &Scenario, plan: &Plan, tables: &[TableId]) -> Option<BTreeMap<(TableId, usize), Vec<Stated>>> {
@@ -209,6 +235,7 @@ fn sources(plan: &Plan, id: NodeId, column: usize) -> Vec<(TableId, usize)> {
         return stored.map(|stored| (source.table, stored)).into_iter().collect();
     }
     let inputs = node.inputs.iter().zip(&node.traits.origins);
-    let read = inputs.flat_map(|(input, origins)| origins[column].iter().flat_map(|it| it.columns()).map(move |at| (*input, at)));
+    let read = inputs
+        .flat_map(|(input, origins)| origins[column].iter().flat_map(|it| it.columns()).map(move |at| (*input, at)));
     read.flat_map(|(input, column)| sources(plan, input, column)).collect()
 }

@@ -84,7 +84,9 @@ impl Figure {
         Some(match name {
             "correct" => Self { is_correctness: true, ..figure(msg!("lesson-correct"), rate, |it| Some(it.marks?.0)) },
             "wrong" => figure(msg!("lesson-wrong"), Arg::Number, |it| Some(it.marks?.1 as f64)),
-            "match_rate" => figure(msg!("figure-rate"), Arg::Share, |it| it.ledger().at(it.run().moment()).match_rate(None).share()),
+            "match_rate" => {
+                figure(msg!("figure-rate"), Arg::Share, |it| it.ledger().at(it.run().moment()).match_rate(None).share())
+            }
             "waiting" => outcome(msg!("figure-waiting"), Outcome::Waiting),
             "lost" => outcome(msg!("figure-lost"), Outcome::Lost),
             "events_in" => total(msg!("lesson-events-in"), |it| it.events_in),

@@ -45,7 +45,8 @@ impl Running {
         let (plan, totals, rows) = (self.run.plan().clone(), self.run.totals(), self.audit.result());
         let assessment = self.audit.finish(&self.run).ok();
         let differences = assessment.iter().flat_map(|it| it.differences());
-        let wrong = differences.filter_map(|(_, it)| Some((it.actual.as_ref()?.origins().collect(), it.fault))).collect();
+        let wrong =
+            differences.filter_map(|(_, it)| Some((it.actual.as_ref()?.origins().collect(), it.fault))).collect();
         let figures = Figures {
             matched: plan.joins().next().map(|_| totals.matched),
             result: assessment.map(|it| it.correctness),

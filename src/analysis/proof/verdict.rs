@@ -11,7 +11,8 @@ const TOLERATED_ONE_IN: u64 = 100;
 pub fn of(trials: Vec<Trial>) -> Proof {
     // An example is too small to measure harm on. It only shows whether the hazard is gone.
     let counts = |trial: &&Trial| trial.example_rows.is_none() || judge(trial).0 == Verdict::Withheld;
-    let judged = trials.iter().filter(counts).map(|trial| (judge(trial), (harm_in_millionths(trial), trial.rows.mended)));
+    let judged =
+        trials.iter().filter(counts).map(|trial| (judge(trial), (harm_in_millionths(trial), trial.rows.mended)));
     let ((verdict, summary), _) =
         judged.max_by_key(|((verdict, _), harm)| (severity(*verdict), *harm)).expect("every fix has a trial");
     Proof { verdict, summary, trials }

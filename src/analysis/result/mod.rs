@@ -67,7 +67,10 @@ impl Assessment {
     pub fn of_sink(&self, sink: NodeId) -> Option<Correctness> {
         match &self.sinks[..] {
             [_] => Some(self.correctness),
-            sinks => sinks.iter().find(|(id, _)| *id == sink && self.correctness.range.is_none()).map(|(_, diff)| diff.counts()),
+            sinks => sinks
+                .iter()
+                .find(|(id, _)| *id == sink && self.correctness.range.is_none())
+                .map(|(_, diff)| diff.counts()),
         }
     }
 

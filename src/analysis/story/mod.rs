@@ -103,7 +103,8 @@ impl Case<'_> {
     fn in_other_zone(&self, investigation: &Investigation) -> Option<Message> {
         let visit = self.visit().filter(|_| matches!(self.verdict.fate, Fate::OutOfBounds | Fate::OtherWindow))?;
         let mut hazards = investigation.hazards().map(|(_, hazard)| hazard);
-        let zones = hazards.find(|it| it.node == self.fates.log.node && matches!(it.kind, HazardKind::ZoneOffset(_)))?;
+        let zones =
+            hazards.find(|it| it.node == self.fates.log.node && matches!(it.kind, HazardKind::ZoneOffset(_)))?;
         Some(msg!("verdict-wrong", what = self.outcome(visit), reason = zones.reason.clone()))
     }
 

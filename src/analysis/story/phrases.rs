@@ -67,9 +67,11 @@ pub fn failed<'a>(conditions: impl Iterator<Item = &'a Expr> + Clone, columns: &
 
 /// What a lookup asks of a row besides its key, and the values of a row that it turned down.
 pub fn failed_lookup(lookup: &Lookup, columns: &[Column], values: &[Value]) -> Message {
-    let fixed = lookup.constants.iter().map(|(column, value)| format!("{} = {}", columns[*column].name, value.display(&[])));
+    let fixed =
+        lookup.constants.iter().map(|(column, value)| format!("{} = {}", columns[*column].name, value.display(&[])));
     let condition: Vec<_> = fixed.chain(lookup.calc.filter.iter().map(|it| it.display(columns))).collect();
-    let read = lookup.constants.iter().map(|(column, _)| *column).chain(lookup.calc.filter.iter().flat_map(Expr::columns));
+    let read =
+        lookup.constants.iter().map(|(column, _)| *column).chain(lookup.calc.filter.iter().flat_map(Expr::columns));
     with_values(condition.join(" AND "), read.collect(), columns, values)
 }
 

@@ -34,7 +34,12 @@ pub fn list(view: View, row: RowIndex, cases: &[Case], says_fates: bool) -> Vec<
             describe_visit(case, &case.fates.log[*visit], &mut past);
         }
     }
-    past.extend(sink::steps(view, row).into_iter().map(|(tick, node, text)| PastStep { tick, node, text, other: None }));
+    past.extend(sink::steps(view, row).into_iter().map(|(tick, node, text)| PastStep {
+        tick,
+        node,
+        text,
+        other: None,
+    }));
     past.sort_by_key(|step| (step.tick, step.node));
     let past = past.into_iter().filter_map(|PastStep { tick, text, other, .. }| {
         Some(StoryStep { at: Some(view.when(tick)?), text, fate: None, other, arrival: input.arrival })

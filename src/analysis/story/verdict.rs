@@ -181,7 +181,8 @@ impl<'a> Case<'a> {
         let (other, lookup) = (&log.join.written.names[visit.side.other()], log.join.lookup());
         let answer = visit.answer.as_deref();
         if let (Some(lookup), Some(answer)) = (lookup, answer)
-            && let Some(row) = answer.passed_over.as_ref().or(answer.given.found.first().filter(|_| log.join.condition.is_none()))
+            && let Some(row) =
+                answer.passed_over.as_ref().or(answer.given.found.first().filter(|_| log.join.condition.is_none()))
         {
             let condition = failed_lookup(lookup, &log.plan.tables[lookup.table].stored, row);
             return msg!("story-failed-filter", outcome = outcome, other = other, condition = condition);
@@ -194,7 +195,9 @@ impl<'a> Case<'a> {
             None => Vec::new(),
         };
         let mut condition = failed(log.join.condition.iter(), &columns, &values);
-        if let Some((lookup, filter)) = lookup.and_then(|it| Some((it, it.calc.filter.as_ref()?))).filter(|_| answer.is_some()) {
+        if let Some((lookup, filter)) =
+            lookup.and_then(|it| Some((it, it.calc.filter.as_ref()?))).filter(|_| answer.is_some())
+        {
             let second = filter.display(&log.plan.tables[lookup.table].stored);
             condition = msg!("story-conditions", first = condition, second = second);
         }
@@ -235,7 +238,12 @@ impl<'a> Case<'a> {
             (Fate::InDatabase, _) if self.is_unscanned() => msg!("story-after-scan", row = row, join = join),
             (Fate::InDatabase, _) => msg!("story-in-database", row = row),
             (Fate::Filtered, Some((node, _))) => {
-                msg!("story-filtered", row = row, join = join, condition = super::steps::filter_at(self.view, self.row, node))
+                msg!(
+                    "story-filtered",
+                    row = row,
+                    join = join,
+                    condition = super::steps::filter_at(self.view, self.row, node)
+                )
             }
             (Fate::Waiting, Some((node, Passage::Held))) => {
                 msg!("story-held", row = row, join = join, holder = describe_watermark(self.engine, node))

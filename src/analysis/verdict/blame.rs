@@ -97,7 +97,9 @@ impl<'a> Investigation<'a> {
             Fault::Extra if has_repeated => Some(Blame::Repeated),
             Fault::Extra => None,
             _ if self.has_died => Some(Blame::Died),
-            Fault::Missing => self.hazards().find(|(_, it)| it.kind == HazardKind::SubtaskWithoutPartition).map(|it| it.0),
+            Fault::Missing => {
+                self.hazards().find(|(_, it)| it.kind == HazardKind::SubtaskWithoutPartition).map(|it| it.0)
+            }
             Fault::Old(_) | Fault::Null(_) | Fault::Wrong(_) => None,
         }
     }
@@ -140,7 +142,8 @@ impl<'a> Investigation<'a> {
         let mut others: Vec<_> = self.hazards().filter(|(_, hazard)| self.can_strike(hazard)).collect();
         others.sort_by_key(|(_, hazard)| hazard.is_latent);
         let has_cause = !causes.is_empty() || others.first().is_some_and(|(_, hazard)| !hazard.is_latent);
-        causes.extend(others.into_iter().filter(|(_, hazard)| !(has_cause && hazard.is_latent)).map(|(blame, _)| blame));
+        causes
+            .extend(others.into_iter().filter(|(_, hazard)| !(has_cause && hazard.is_latent)).map(|(blame, _)| blame));
         causes
     }
 
@@ -150,12 +153,16 @@ impl<'a> Investigation<'a> {
             HazardKind::SinkDisorder => self.engine.is_on_cluster(),
             HazardKind::SubtaskWithoutPartition
             | HazardKind::ConditionOnUpserts
+            | HazardKind::OuterJoinOnUpserts
             | HazardKind::NonDeterministicUpdate
             | HazardKind::LookupOnUpdates
             | HazardKind::UnplannedUpdate
             | HazardKind::SinkKeyShared
             | HazardKind::RetractionIgnored => true,
-            HazardKind::DuplicateInsert | HazardKind::ZoneOffset(_) | HazardKind::RankTie | HazardKind::TtlLosesChanges => false,
+            HazardKind::DuplicateInsert
+            | HazardKind::ZoneOffset(_)
+            | HazardKind::RankTie
+            | HazardKind::TtlLosesChanges => false,
         }
     }
 
@@ -171,7 +178,8 @@ impl<'a> Investigation<'a> {
             Blame::Hazard(_) => self.hazard(blame).map_or_else(|| msg!("blame-order"), |it| it.reason.clone()),
             Blame::Expired(node, side) => {
                 let states = ttl::states(plan);
-                let ttl = states.iter().filter(|it| it.node == node).min_by_key(|it| it.side != side).and_then(|it| it.ttl);
+                let ttl =
+                    states.iter().filter(|it| it.node == node).min_by_key(|it| it.side != side).and_then(|it| it.ttl);
                 msg!("blame-expired", table = rows_of(node, side), ttl = Arg::duration(ttl.unwrap_or_default()))
             }
             Blame::Late(node) => msg!("blame-late", operator = operator_label(plan, node)),

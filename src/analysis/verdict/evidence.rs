@@ -24,7 +24,8 @@ pub fn in_rows(investigation: &Investigation, difference: &Difference) -> Option
     let rows = [&expected[..], &actual[..]].concat();
     let at_join = |fates: &Fates| {
         let own = |row: &RowIndex| Some((*row, view.verdict(fates, *row)?));
-        let is_telling = |(row, it): &(RowIndex, Verdict)| is_streaming_effect(it.fate) || is_unscanned(view, fates, *row, *it);
+        let is_telling =
+            |(row, it): &(RowIndex, Verdict)| is_streaming_effect(it.fate) || is_unscanned(view, fates, *row, *it);
         let fate = unmade_pair(view, fates, &expected)
             .or_else(|| rows.iter().filter_map(own).find(is_telling))
             .or_else(|| rows.iter().find_map(|row| unfinished_visit(view, fates, *row)));
@@ -47,9 +48,15 @@ pub fn of_hazard(investigation: &Investigation, difference: &Difference) -> Opti
     let shows = |hazard: &Hazard, row: RowIndex| match hazard.kind {
         HazardKind::RankTie => assessment.ties.get(&id(row)) == Some(&hazard.node),
         HazardKind::DuplicateInsert => assessment.duplicates.iter().any(|it| it.rows.contains(&id(row))),
+        HazardKind::OuterJoinOnUpserts => {
+            let fates = view.fates(hazard.node).filter(|_| difference.fault == Fault::Missing);
+            let is_left_alone = |visit: &Visit| visit.links.len() > 1 && visit.partners == 0 && visit.ended.is_none();
+            fates.is_some_and(|fates| fates.visits_of(row).iter().any(|visit| is_left_alone(&fates.log[*visit])))
+        }
         HazardKind::UnplannedUpdate => {
             let mut notes = view.ledger.inputs[row].notes.iter();
-            difference.fault == Fault::Extra && notes.any(|it| (it.node, it.passage) == (hazard.node, Passage::Displaced))
+            difference.fault == Fault::Extra
+                && notes.any(|it| (it.node, it.passage) == (hazard.node, Passage::Displaced))
         }
         _ => false,
     };
@@ -92,12 +99,15 @@ fn fired_again(view: View, difference: &Difference, rows: &[RowIndex]) -> Option
     let is_lost = |row: &RowIndex| {
         view.fate(join, *row).is_some_and(|fate| fate.outcome() == Outcome::Lost && is_streaming_effect(fate))
     };
-    (difference.fault == Fault::Extra && !rows.iter().any(is_lost)).then(|| Finding::new(Blame::FiredAgain, rows.first().copied()))
+    (difference.fault == Fault::Extra && !rows.iter().any(is_lost))
+        .then(|| Finding::new(Blame::FiredAgain, rows.first().copied()))
 }
 
 /// The latest visit of one side that is made of these input rows alone.
 fn half(view: View, fates: &Fates, rows: &[RowIndex], side: Side) -> Option<u32> {
-    let fits = |visit: &Visit| visit.side == side && visit.arrived < view.end && visit.origins.iter().all(|row| rows.contains(row));
+    let fits = |visit: &Visit| {
+        visit.side == side && visit.arrived < view.end && visit.origins.iter().all(|row| rows.contains(row))
+    };
     let visits = rows.iter().flat_map(|row| fates.visits_of(*row).iter().rev().take(MAX_SEARCHED));
     visits.copied().filter(|index| fits(&fates.log[*index])).max()
 }
@@ -141,7 +151,8 @@ fn unfinished_visit(view: View, fates: &Fates, row: RowIndex) -> Option<(RowInde
         let timed = matches!(visit.until, Some(Until::Watermark(_) | Until::Clock(_)));
         let waits = timed && visit.left.is_none_or(|(left, _)| left >= view.end);
         let miss = visit.miss.filter(|it| is_streaming_effect(it.fate) && fates.log[it.partner].arrived < view.end);
-        let fate = miss.map(|miss| miss.fate).or(visit.dropped.then_some(Fate::Late)).or(waits.then_some(Fate::Waiting))?;
+        let fate =
+            miss.map(|miss| miss.fate).or(visit.dropped.then_some(Fate::Late)).or(waits.then_some(Fate::Waiting))?;
         let partner = miss.map(|miss| miss.partner);
         Some((row, Verdict { fate, rating: Rating::NotCounted, visit: Some(*index), partner }))
     })

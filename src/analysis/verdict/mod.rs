@@ -55,7 +55,8 @@ impl Case {
         match self.finding.blame {
             // A partner that merely comes too late is the TTL at work, as its author meant it.
             Blame::Expired(..) => {
-                hazard.kind == HazardKind::TtlLosesChanges && matches!(self.fault, Fault::Extra | Fault::Old(_) | Fault::Wrong(_))
+                hazard.kind == HazardKind::TtlLosesChanges
+                    && matches!(self.fault, Fault::Extra | Fault::Old(_) | Fault::Wrong(_))
             }
             blame => blame == Blame::Hazard(place),
         }

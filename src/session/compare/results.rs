@@ -61,7 +61,10 @@ fn figures(contenders: &[Option<&Contender>]) -> Vec<Measure> {
             modelled("restarts", msg!("cluster-compare-restarts"), Unit::Count, |it| it.restarts as f64),
             modelled("repeated", msg!("cluster-compare-repeated"), Unit::Count, |it| it.rows_repeated as f64),
         ];
-    figures.retain(|figure| ["correct", "rows-out"].contains(&figure.id.as_str()) || figure.values.iter().flatten().any(|value| *value != 0.0));
+    figures.retain(|figure| {
+        ["correct", "rows-out"].contains(&figure.id.as_str())
+            || figure.values.iter().flatten().any(|value| *value != 0.0)
+    });
     figures
 }
 

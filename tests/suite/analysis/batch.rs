@@ -73,7 +73,8 @@ fn the_match_rate_is_a_share_of_the_rows_that_have_a_key_match() {
 /// Each difference as whether it has an expected row, whether it has an actual one, and its cause.
 fn differences(lab: &Lab) -> Vec<(bool, bool, Option<Fate>)> {
     let diff = Diff::of(lab.view(), &lab.engine).unwrap();
-    let cause = |it: &joinlab_analysis::result::Difference| it.cause(&Investigation::new(lab.view(), &lab.engine, None)).fate;
+    let cause =
+        |it: &joinlab_analysis::result::Difference| it.cause(&Investigation::new(lab.view(), &lab.engine, None)).fate;
     diff.differences.iter().map(|it| (it.expected.is_some(), it.actual.is_some(), cause(it))).collect()
 }
 

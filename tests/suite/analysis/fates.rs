@@ -173,7 +173,9 @@ fn at_any_moment_the_breakdown_adds_up_to_the_input_and_equals_a_run_that_stoppe
                 assert_eq!(story.headline, part.story(row).headline, "{query}");
             }
             let diff = Diff::of(view, &part.engine).unwrap();
-            diff.differences.iter().for_each(|it| assert!(!say(&it.cause(&Investigation::new(view, &part.engine, None)).text).is_empty()));
+            diff.differences
+                .iter()
+                .for_each(|it| assert!(!say(&it.cause(&Investigation::new(view, &part.engine, None)).text).is_empty()));
         }
         for (join, _) in whole.plan.joins() {
             assert_eq!(whole.view().breakdown(join).count(Waiting), 0, "{query}");

@@ -26,7 +26,14 @@ impl Stopped {
 
     fn ask(&self, query: &Query) -> Answer {
         let (view, engine) = (self.ledger.at(self.run.moment()), self.run.engine());
-        Inspector::default().answer(Inquiry { investigation: Investigation::new(view, engine, None), query, view, engine, scenario: &self.scenario, playing: false })
+        Inspector::default().answer(Inquiry {
+            investigation: Investigation::new(view, engine, None),
+            query,
+            view,
+            engine,
+            scenario: &self.scenario,
+            playing: false,
+        })
     }
 }
 

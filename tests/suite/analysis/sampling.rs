@@ -60,7 +60,10 @@ fn a_sample_knows_which_joins_and_results_it_cannot_speak_for() {
 #[test]
 fn only_a_run_above_the_limit_is_sampled_and_then_it_says_so() {
     assert_eq!(Sample::for_events(MAX_ROWS, None).label(), None);
-    assert_eq!(say(&Sample::for_events(10_000_000, None).label().unwrap()), "Rows and their fates are from a sample: one key in 64. Match rates count every row.");
+    assert_eq!(
+        say(&Sample::for_events(10_000_000, None).label().unwrap()),
+        "Rows and their fates are from a sample: one key in 64. Match rates count every row."
+    );
 }
 
 #[test]

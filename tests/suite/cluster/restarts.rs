@@ -1,6 +1,6 @@
-use joinlab_analysis::verdict::Investigation;
 use joinlab_analysis::Recorder;
 use joinlab_analysis::result::Diff;
+use joinlab_analysis::verdict::Investigation;
 use joinlab_core::{MINUTE, Moment};
 use joinlab_engine::cluster::Outcome;
 use joinlab_protocol::text::english;
@@ -38,8 +38,12 @@ fn explanations_tell_the_story_that_stands_and_name_the_duplicates() {
     let [view, calm_view] = [&crashed, &calm].map(|it| it.ledger().at(Moment::END));
     assert_eq!(view.breakdown(join), calm_view.breakdown(join));
     let engine = crashed.run().engine();
-    let causes: Vec<_> =
-        Diff::of(view, engine).unwrap().differences.iter().map(|it| english(&it.cause(&Investigation::new(view, engine, None)).label)).collect();
+    let causes: Vec<_> = Diff::of(view, engine)
+        .unwrap()
+        .differences
+        .iter()
+        .map(|it| english(&it.cause(&Investigation::new(view, engine, None)).label))
+        .collect();
     assert_eq!(causes, vec!["Written twice"; crashed.run().totals().cluster.unwrap().rows_repeated as usize]);
 }
 

@@ -1,8 +1,8 @@
 //! A dimension never gets a TTL, and a TTL of 0 stays.
 
-use joinlab_analysis::verdict::Investigation;
 use joinlab_analysis::compare::rewrite;
 use joinlab_analysis::tune::{Size, Study, Tuner};
+use joinlab_analysis::verdict::Investigation;
 use joinlab_analysis::{Dimensions, Recorder, Story};
 use joinlab_core::{HOUR, Moment};
 use joinlab_planner::edit::{settings, ttl};
@@ -114,7 +114,8 @@ fn the_story_of_an_order_whose_user_expired_takes_the_ttl_off() {
     assert_eq!(job.run().totals.rows_out, 1728);
     let recorder = Recorder::new(Run::new(job.plan.clone(), &job.scenario).unwrap(), None).finish();
     let view = recorder.ledger().at(Moment::END);
-    let story = Story::of(&Investigation::new(view, recorder.run().engine(), None), view.rows().len() as u32 - 1, None).unwrap();
+    let story = Story::of(&Investigation::new(view, recorder.run().engine(), None), view.rows().len() as u32 - 1, None)
+        .unwrap();
     let fix = story.remedy.unwrap().fix(&job.plan, &job.scenario.sql, &job.scenario.workload).unwrap();
     let fixed = job.with_sql(&apply(&job.scenario.sql, &fix.edits));
     assert_eq!((ttls(&fixed).as_str(), fixed.run().totals.rows_out), ("T-", 6912));

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use joinlab_analysis::verdict::Investigation;
 use joinlab_analysis::lesson::Lesson;
+use joinlab_analysis::verdict::Investigation;
 use joinlab_analysis::{Recorder, Story};
 use joinlab_core::{DAY, Moment, RowId};
 use joinlab_planner::edit::settings::{self, Kind};
@@ -28,7 +28,9 @@ fn fixed_scripts(job: &Job) -> BTreeSet<String> {
             let fate = (join, view.fate(join, row));
             if !told.contains(&fate) {
                 told.push(fate);
-                let remedy = Story::of(&Investigation::new(view, recorder.run().engine(), None), row, Some(join)).unwrap().remedy;
+                let remedy = Story::of(&Investigation::new(view, recorder.run().engine(), None), row, Some(join))
+                    .unwrap()
+                    .remedy;
                 fixes
                     .extend(remedy.and_then(|remedy| remedy.fix(&job.plan, &job.scenario.sql, &job.scenario.workload)));
             }

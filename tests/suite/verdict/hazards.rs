@@ -57,8 +57,18 @@ fn assert_wrong_and_mended(case: &str, id: &str, cause: &[&str]) {
 
 #[test]
 fn an_update_that_fails_the_condition_leaves_the_old_pair() {
-    let cause = ["should not be in the sink", "-U of shelves", "dropped before the join", "+U fails on_hand < at_least"];
+    let cause =
+        ["should not be in the sink", "-U of shelves", "dropped before the join", "+U fails on_hand < at_least"];
     assert_wrong_and_mended("non-equi-phantom-row", "condition-on-upserts", &cause);
+}
+
+#[test]
+fn an_outer_join_on_upserts_loses_a_row_whose_partner_is_updated_and_deleted() {
+    assert_wrong_and_mended(
+        "outer-join-never-pads-again",
+        "outer-join-on-upserts",
+        &["missing", "as a second partner"],
+    );
 }
 
 #[test]

@@ -14,12 +14,14 @@ const JOBS: u64 = 160;
 fn job(seed: u64) -> String {
     let mut draw = draws(seed);
     let mut pick = |choices: &[&str]| choices[draw(choices.len())].to_owned();
-    let feeds = ["'connector' = 'mysql-cdc'", "'connector' = 'upsert-kafka', 'key.format' = 'json', 'value.format' = 'json'"];
+    let feeds =
+        ["'connector' = 'mysql-cdc'", "'connector' = 'upsert-kafka', 'key.format' = 'json', 'value.format' = 'json'"];
     let settings = pick(&[
         "",
         "",
         "",
-        "",
+        "SET 'table.exec.sink.upsert-materialize' = 'NONE';",
+        "SET 'parallelism.default' = '2'; SET 'table.exec.sink.upsert-materialize' = 'NONE';",
         "SET 'table.exec.state.ttl' = '1 h';",
         "SET 'table.exec.state.ttl' = '20 s';",
         "SET 'parallelism.default' = '3';",
@@ -47,7 +49,9 @@ fn job(seed: u64) -> String {
     };
     let partner = pick(&[
         "branches r ON l.branch_id = r.branch_id",
+        "branches r ON l.branch_id = r.branch_id",
         "reviews r ON l.loan_id = r.loan_id",
+        "instalments r ON l.loan_id = r.loan_id",
         "instalments r ON l.loan_id = r.loan_id",
         "calls r ON l.loan_id = r.loan_id",
         "rates FOR SYSTEM_TIME AS OF l.pt AS r ON l.branch_id = r.branch_id",
@@ -55,7 +59,11 @@ fn job(seed: u64) -> String {
         &latest("made_at DESC"),
         &latest("pt DESC"),
     ]);
-    let from = format!("FROM loans l {} {partner} {}", pick(&["JOIN", "LEFT JOIN"]), pick(&["", "", "AND l.amount < r.amount"]));
+    let from = format!(
+        "FROM loans l {} {partner} {}",
+        pick(&["JOIN", "LEFT JOIN"]),
+        pick(&["", "", "AND l.amount < r.amount"])
+    );
     let note = pick(&["'x'", "'x'", "'x'", "UUID()", "CAST(NOW() AS STRING)"]);
     let query = pick(&[
         &format!("SELECT l.loan_id, l.amount, r.amount, {note} {from}"),
@@ -63,7 +71,8 @@ fn job(seed: u64) -> String {
         &format!("SELECT l.branch_id, CAST(COUNT(*) AS INT), MAX(r.amount), 'x' {from} GROUP BY l.branch_id"),
     ]);
     let sink = "CREATE TABLE report (id BIGINT, own INT, other INT, note STRING";
-    let keyed = format!("{sink}, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'jdbc');\nINSERT INTO report {query}");
+    let keyed =
+        format!("{sink}, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'jdbc');\nINSERT INTO report {query}");
     let end = pick(&[&query, &keyed, &format!("{keyed} ON CONFLICT DO DEDUPLICATE")]);
     format!("{settings}\n{tables}\n{end};")
 }
@@ -107,8 +116,14 @@ fn each_example_goes_wrong_and_its_fix_mends_it() {
         let advice = review(&scenario).0.advice;
         let hazards = advice.iter().filter_map(|it| Some((it, it.hazard.as_ref()?)));
         let show = |(advice, hazard): (&joinlab_analysis::advice::Advice, _)| {
-            let Some(example) = example::find(&scenario, hazard) else { return Err(format!("{seed}: {} has no example", advice.id)) };
-            assert!(example.events.len() <= example::MAX_ROWS && correct(&example.scenario) < 1.0, "{seed}: {}", advice.id);
+            let Some(example) = example::find(&scenario, hazard) else {
+                return Err(format!("{seed}: {} has no example", advice.id));
+            };
+            assert!(
+                example.events.len() <= example::MAX_ROWS && correct(&example.scenario) < 1.0,
+                "{seed}: {}",
+                advice.id
+            );
             if let Some(fix) = advice.fix.as_ref().filter(|fix| !fix.edits.is_empty()) {
                 let fixed = Scenario { sql: apply(&scenario.sql, &fix.edits), ..example.scenario };
                 let (after, _) = review(&fixed);
@@ -121,5 +136,6 @@ fn each_example_goes_wrong_and_its_fix_mends_it() {
     });
     let (ids, failures): (Vec<_>, Vec<_>) = shown.into_iter().flatten().partition(Result::is_ok);
     assert!(failures.is_empty(), "{failures:?} of {}", ids.len());
-    assert!(ids.iter().flatten().collect::<BTreeSet<_>>().len() >= 7, "{ids:?}");
+    let kinds: BTreeSet<_> = ids.iter().flatten().collect();
+    assert!(kinds.len() >= 7, "{kinds:?}");
 }

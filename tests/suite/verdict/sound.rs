@@ -19,7 +19,8 @@ fn every_recorded_job_that_is_warned_can_go_wrong() {
     folders.sort();
     let found = in_parallel(&folders, |folder| warnings(&std::fs::read_to_string(folder.join("job.sql")).unwrap()));
     let warned = folders.iter().zip(&found).flat_map(|(folder, found)| found.iter().map(move |it| (folder, it)));
-    let unproved: Vec<_> = warned.filter(|(_, it)| !it.1).map(|(folder, it)| (folder.file_name().unwrap(), it.0)).collect();
+    let unproved: Vec<_> =
+        warned.filter(|(_, it)| !it.1).map(|(folder, it)| (folder.file_name().unwrap(), it.0)).collect();
     assert!(unproved.is_empty(), "{unproved:?}");
     let quiet = found.iter().filter(|found| found.is_empty()).count();
     assert!(quiet > folders.len() * 3 / 4 && quiet < folders.len(), "{quiet} of {}", folders.len());

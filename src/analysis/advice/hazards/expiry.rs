@@ -11,9 +11,13 @@ use joinlab_scenario::workload::Workload;
 
 pub fn find(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
     let dimensions = Dimensions::of(plan, workload);
-    let needed: Vec<_> = dimensions.states.iter().filter(|it| it.ttl.is_some() && is_needed_by_changes(plan, it)).collect();
-    let is_meant = |state: &TtlState| only_follows_dimension(plan, workload, state);
-    let most_harmful = needed.iter().min_by_key(|state| (is_meant(state), state.ttl, plan.nodes[state.node].join().is_none()));
+    let needed: Vec<_> =
+        dimensions.states.iter().filter(|it| it.ttl.is_some() && is_needed_by_changes(plan, it)).collect();
+    // A dimension's own TTL has a warning already.
+    let is_known = |state: &TtlState| plan.nodes[state.node].join().is_none() && dimensions.holds_dimension(state);
+    let is_meant = |state: &TtlState| is_known(state) || only_follows_dimension(plan, workload, state);
+    let most_harmful =
+        needed.iter().min_by_key(|state| (is_meant(state), state.ttl, plan.nodes[state.node].join().is_none()));
     let Some(state) = most_harmful else { return Vec::new() };
     let setting = state.hint().or_else(|| options::find(&plan.config.properties, JOB_TTL));
     let node = &plan.nodes[state.node];
@@ -69,7 +73,9 @@ fn is_needed_by_changes(plan: &Plan, state: &TtlState) -> bool {
 fn has_own_changes(plan: &Plan, id: NodeId) -> bool {
     let mut nodes = plan.nodes.iter().zip(upstream(plan, id)).filter(|(_, reaches)| *reaches).map(|(node, _)| node);
     !plan.nodes[id].mode.is_insert_only()
-        && nodes.any(|node| !node.mode.is_insert_only() && (node.inputs.is_empty() || node.state().is_some_and(State::groups_rows)))
+        && nodes.any(|node| {
+            !node.mode.is_insert_only() && (node.inputs.is_empty() || node.state().is_some_and(State::groups_rows))
+        })
 }
 
 /// Whether a node's rows reach only keyed sinks and temporal joins, with no filter or state on the way.

@@ -38,6 +38,7 @@ pub enum HazardKind {
     /// The times of a join's inputs are this many milliseconds apart.
     ZoneOffset(i64),
     ConditionOnUpserts,
+    OuterJoinOnUpserts,
     NonDeterministicUpdate,
     LookupOnUpdates,
     UnplannedUpdate,
@@ -56,6 +57,7 @@ impl HazardKind {
             Self::DuplicateInsert => "duplicate-insert",
             Self::ZoneOffset(_) => "zone-offset",
             Self::ConditionOnUpserts => "condition-on-upserts",
+            Self::OuterJoinOnUpserts => "outer-join-on-upserts",
             Self::NonDeterministicUpdate => "non-deterministic-update",
             Self::LookupOnUpdates => "lookup-on-updates",
             Self::UnplannedUpdate => "unplanned-update",
@@ -83,7 +85,10 @@ pub fn in_plan(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
 
 impl Advice {
     fn hazard(kind: HazardKind, node: NodeId, span: Span, [message, reason]: [Message; 2]) -> Self {
-        Self { hazard: Some(Hazard { kind, node, reason, is_latent: false }), ..Self::warning(kind.id(), span, message) }
+        Self {
+            hazard: Some(Hazard { kind, node, reason, is_latent: false }),
+            ..Self::warning(kind.id(), span, message)
+        }
     }
 
     fn latent_if(mut self, is_latent: bool) -> Self {

@@ -15,7 +15,8 @@ pub fn find(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
     for (id, table) in plan.tables.iter().enumerate() {
         let (Some(source), Some(watermark)) = (plan.source_of(id), &table.watermark) else { continue };
         let reached = downstream(plan, source);
-        let Some(waiting) = plan.nodes.iter().zip(reached).find(|(node, reached)| *reached && waits_for_watermarks(node))
+        let Some(waiting) =
+            plan.nodes.iter().zip(reached).find(|(node, reached)| *reached && waits_for_watermarks(node))
         else {
             continue;
         };
@@ -23,11 +24,19 @@ pub fn find(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
         if watermark.empty_subtasks > 0 {
             let (table, partitions) = (&table.name, subtasks - watermark.empty_subtasks);
             let texts = [
-                msg!("hazard-no-partition", table = table, subtasks = subtasks, partitions = partitions, operator = operator),
+                msg!(
+                    "hazard-no-partition",
+                    table = table,
+                    subtasks = subtasks,
+                    partitions = partitions,
+                    operator = operator
+                ),
                 msg!("hazard-no-partition-reason", table = table),
             ];
             let hazard = Advice::hazard(HazardKind::SubtaskWithoutPartition, source, plan.nodes[source].span, texts);
-            advice.push(hazard.fixed_by(msg!("hazard-fix-idle-timeout"), [options::set(plan, sql, IDLE_TIMEOUT, "1 min")]));
+            advice.push(
+                hazard.fixed_by(msg!("hazard-fix-idle-timeout"), [options::set(plan, sql, IDLE_TIMEOUT, "1 min")]),
+            );
         } else if subtasks > 1
             && table.reads_kafka()
             && watermark.idle_timeout.is_none()

@@ -6,7 +6,8 @@
 use super::{Advice, HazardKind};
 use joinlab_core::{Message, Side, msg};
 use joinlab_planner::plan::{
-    Expr, ExprKind, Func, Growth, Join, JoinType, Lookup, Node, NodeId, PhysicalOp, Plan, StateContents, StateLayout, Strategy,
+    Expr, ExprKind, Func, Growth, Join, JoinType, Lookup, Node, NodeId, PhysicalOp, Plan, StateContents, StateLayout,
+    Strategy,
 };
 use joinlab_planner::sql::Edit;
 use joinlab_planner::sql::ast::SelectItem;
@@ -97,7 +98,8 @@ fn misses_row<'a>(plan: &'a Plan, id: NodeId, inputs: &[&Unsteady<'a>]) -> Optio
         PhysicalOp::Sink(sink) => among(0, &sink.key),
         _ => {
             let state = node.state()?;
-            let compares_values = state.growth == Growth::WithRows || matches!(state.contents, StateContents::Accumulators { .. });
+            let compares_values =
+                state.growth == Growth::WithRows || matches!(state.contents, StateContents::Accumulators { .. });
             if compares_values { any(0) } else { among(0, &state.keys[0]) }
         }
     }

@@ -13,7 +13,9 @@ use joinlab_planner::sql::{Edit, Fix, quote_name};
 const MATERIALIZE: &str = "table.exec.sink.upsert-materialize";
 
 pub fn find(plan: &Plan, sql: &str) -> Vec<Advice> {
-    let keyed = plan.sinks().filter(|(id, sink)| !sink.key.is_empty() && !plan.nodes[query_of(plan, *id)].mode.is_insert_only());
+    let keyed = plan
+        .sinks()
+        .filter(|(id, sink)| !sink.key.is_empty() && !plan.nodes[query_of(plan, *id)].mode.is_insert_only());
     keyed.flat_map(|(id, sink)| [shared(plan, sql, id, sink), disorder(plan, sql, id, sink)]).flatten().collect()
 }
 
@@ -38,10 +40,12 @@ fn shared(plan: &Plan, sql: &str, id: NodeId, sink: &Sink) -> Option<Advice> {
     // With `ON CONFLICT` the author has said which row is to stay.
     let is_intended = on_conflict(plan, id).is_some() && is_materialized;
     let is_keyless_changelog = |table: &Table| table.primary_key.is_empty() && table.feed == Feed::Changelog;
-    let retracts_keyless_rows = scanned_tables(plan, query).iter().any(|table| is_keyless_changelog(&plan.tables[*table]));
+    let retracts_keyless_rows =
+        scanned_tables(plan, query).iter().any(|table| is_keyless_changelog(&plan.tables[*table]));
     let is_latent = is_intended || (uniqueness == Uniqueness::Unknown && (is_materialized || !retracts_keyless_rows));
     let advice = Advice::hazard(HazardKind::SinkKeyShared, id, plan.nodes[id].span, texts).latent_if(is_latent);
-    let wider = widen_key(plan, id, sink).unwrap_or_else(|| Fix { label: msg!("hazard-fix-wider-key"), edits: Vec::new() });
+    let wider =
+        widen_key(plan, id, sink).unwrap_or_else(|| Fix { label: msg!("hazard-fix-wider-key"), edits: Vec::new() });
     let fix = if uniqueness == Uniqueness::Unknown && !is_materialized { materialize(plan, sql, id) } else { None };
     Some(Advice { fix: fix.or(Some(wider)), ..advice })
 }
@@ -82,13 +86,16 @@ fn disorder(plan: &Plan, sql: &str, id: NodeId, sink: &Sink) -> Option<Advice> {
         return None;
     }
     let shuffle = reshuffle(plan, query_of(plan, id), &sink.key.iter().copied().collect())?;
-    let (key, by, operator) = (names(&plan.nodes[id].columns, &sink.key), shuffle.by(plan), plan.nodes[shuffle.node].op.name());
+    let (key, by, operator) =
+        (names(&plan.nodes[id].columns, &sink.key), shuffle.by(plan), plan.nodes[shuffle.node].op.name());
     let texts = [
         msg!("hazard-sink-disorder", key = &key, operator = operator, by = by, subtasks = plan.config.parallelism),
         msg!("hazard-sink-disorder-reason", key = &key),
     ];
-    let advice = Advice::hazard(HazardKind::SinkDisorder, id, plan.nodes[id].span, texts).latent_if(!shuffle.moves_rows);
-    let fix = materialize(plan, sql, id).unwrap_or_else(|| Fix { label: msg!("hazard-fix-upsert-sink"), edits: Vec::new() });
+    let advice =
+        Advice::hazard(HazardKind::SinkDisorder, id, plan.nodes[id].span, texts).latent_if(!shuffle.moves_rows);
+    let fix =
+        materialize(plan, sql, id).unwrap_or_else(|| Fix { label: msg!("hazard-fix-upsert-sink"), edits: Vec::new() });
     Some(Advice { fix: Some(fix), ..advice })
 }
 
@@ -114,7 +121,10 @@ struct Reshuffle {
 impl Reshuffle {
     fn by(&self, plan: &Plan) -> String {
         let node = &plan.nodes[self.node];
-        names(&plan.nodes[node.inputs[self.input]].columns, node.state().map_or(&[][..], |state| &state.keys[self.input]))
+        names(
+            &plan.nodes[node.inputs[self.input]].columns,
+            node.state().map_or(&[][..], |state| &state.keys[self.input]),
+        )
     }
 }
 
@@ -124,7 +134,8 @@ fn reshuffle(plan: &Plan, id: NodeId, key: &BTreeSet<usize>) -> Option<Reshuffle
     let mut inputs: Vec<_> = (0..node.inputs.len()).map(|input| (input, in_input(node, input, key))).collect();
     inputs.retain(|(_, key)| !key.is_empty());
     if let Some(state) = node.state() {
-        let stays = |(input, key): &(usize, BTreeSet<usize>)| state.keys[*input].iter().all(|column| key.contains(column));
+        let stays =
+            |(input, key): &(usize, BTreeSet<usize>)| state.keys[*input].iter().all(|column| key.contains(column));
         if !inputs.iter().any(stays) {
             let moves = |(input, _): &&(usize, _)| plan.nodes[node.inputs[*input]].mode.update_after;
             let (input, _) = inputs.iter().find(moves).or(inputs.first())?;
@@ -142,11 +153,17 @@ pub fn where_key_is_lost(plan: &Plan, id: NodeId, sink: &Sink) -> Message {
     let query = query_of(plan, id);
     match (uniqueness(plan, query, &sink.key), reshuffle(plan, query, &sink.key.iter().copied().collect())) {
         (Uniqueness::Repeats(node), _) => msg!("hazard-key-repeats", table = rows_of(plan, node)),
-        (_, Some(shuffle)) => msg!("cost-key-shuffled", operator = operator_label(plan, shuffle.node), by = shuffle.by(plan)),
+        (_, Some(shuffle)) => {
+            msg!("cost-key-shuffled", operator = operator_label(plan, shuffle.node), by = shuffle.by(plan))
+        }
         (Uniqueness::Unknown, None) => {
             let tables = scanned_tables(plan, query).into_iter().map(|table| &plan.tables[table]);
             let keyless: Vec<_> = tables.filter(|it| it.primary_key.is_empty()).map(|it| it.name.as_str()).collect();
-            if keyless.is_empty() { msg!("cost-key-not-derived") } else { msg!("cost-key-none", tables = keyless.join(", ")) }
+            if keyless.is_empty() {
+                msg!("cost-key-not-derived")
+            } else {
+                msg!("cost-key-none", tables = keyless.join(", "))
+            }
         }
         (Uniqueness::Unique, None) => msg!("cost-key-not-derived"),
     }

@@ -9,7 +9,9 @@ use joinlab_planner::sql::{Edit, Fix, quote_name};
 
 pub fn find(plan: &Plan, sql: &str) -> Vec<Advice> {
     let ranks = plan.nodes.iter().enumerate().filter_map(|(id, node)| match &node.op {
-        PhysicalOp::Rank(rank) if matches!(rank.strategy, RankStrategy::Top1 | RankStrategy::Retract) => Some((id, rank)),
+        PhysicalOp::Rank(rank) if matches!(rank.strategy, RankStrategy::Top1 | RankStrategy::Retract) => {
+            Some((id, rank))
+        }
         _ => None,
     });
     ranks.filter_map(|(id, rank)| of_rank(plan, sql, id, rank)).collect()
@@ -30,7 +32,8 @@ fn of_rank(plan: &Plan, sql: &str, id: NodeId, rank: &Rank) -> Option<Advice> {
     let span = over.map_or(node.span, |(call, _)| call.span);
     // With an ascending order the older row is the natural one, and with several keys the author has thought of ties.
     let first = input.traits.origins.first().and_then(|origins| origins[rank.order[0].column].as_ref());
-    let joins_keys = first.is_some_and(|it| matches!(&it.kind, ExprKind::Call(Func::Other(it), _) if it.name().starts_with("CONCAT")));
+    let joins_keys = first
+        .is_some_and(|it| matches!(&it.kind, ExprKind::Call(Func::Other(it), _) if it.name().starts_with("CONCAT")));
     let is_latent = !rank.order[0].descending || rank.order.len() > 1 || joins_keys;
     let fix = second_key(plan, sql, id, rank);
     let fix = fix.unwrap_or_else(|| Fix { label: msg!("hazard-fix-some-sort-key"), edits: Vec::new() });
@@ -52,7 +55,8 @@ fn second_key(plan: &Plan, sql: &str, id: NodeId, rank: &Rank) -> Option<Fix> {
     let TableKind::Named(path, _) = &plan.source_map.select_around(call.span)?.from.kind else { return None };
     let (table, [first]) = (&plan.tables[plan.table_at(path)?], &over.order_by[..]) else { return None };
     let sorted = &plan.nodes[plan.nodes[id].inputs[0]].columns[rank.order[0].column];
-    let is_first = |name: &str| matches!(&first.expr.kind, ast::ExprKind::Name(path) if path[path.len() - 1].text == name);
+    let is_first =
+        |name: &str| matches!(&first.expr.kind, ast::ExprKind::Name(path) if path[path.len() - 1].text == name);
     let is_time = |column: &&Column| column.ty.is_timestamp() && column.time != Some(TimeAttribute::Proctime);
     let times = table.declared.iter().map(|(column, _)| column).filter(is_time).rev();
     let keys = table.primary_key.iter().map(|column| &table.stored[*column]);

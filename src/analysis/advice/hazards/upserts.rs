@@ -22,7 +22,35 @@ pub fn find(plan: &Plan, sql: &str) -> Vec<Advice> {
         }
         _ => None,
     };
-    plan.nodes.iter().enumerate().filter_map(of_node).collect()
+    let outer_joins = plan.joins().filter_map(|(id, join)| outer_join_on_upserts(plan, sql, id, join));
+    plan.nodes.iter().enumerate().filter_map(of_node).chain(outer_joins).collect()
+}
+
+/// An outer join counts each row's partners, and counts a `+U` as one more. Without the `-U` the count stays too high, so
+/// the row is not padded again when its partner is deleted.
+fn outer_join_on_upserts(plan: &Plan, sql: &str, id: NodeId, join: &Join) -> Option<Advice> {
+    let Strategy::Regular(_) = join.strategy else { return None };
+    let input = |side: Side| &plan.nodes[plan.nodes[id].inputs[side as usize]];
+    let miscounts = |side: &Side| {
+        let mode = input(*side).mode;
+        join.kind.preserves(side.other()) && mode.update_after && mode.delete && !mode.update_before
+    };
+    let side = Side::BOTH.into_iter().find(miscounts)?;
+    let (table, kept) = (&join.written.names[side], &join.written.names[side.other()]);
+    let texts = [
+        msg!("hazard-outer-join-on-upserts", table = table, kept = kept),
+        msg!("hazard-outer-join-on-upserts-reason", table = table, kept = kept),
+    ];
+    let advice = Advice::hazard(HazardKind::OuterJoinOnUpserts, id, join.written.keyword, texts).latent_if(true);
+    let mut columns = input(side).columns.iter().enumerate().filter(|(at, _)| !join.keys[side].contains(at));
+    Some(keep_update_before(advice, plan, sql, join, side, columns.next().map(|(_, column)| column.name.as_str())))
+}
+
+/// Flink keeps `-U` for a filter on a column that is no key. This one is always true, and the planner cannot tell.
+fn keep_update_before(advice: Advice, plan: &Plan, sql: &str, join: &Join, side: Side, column: Option<&str>) -> Advice {
+    let always = |column| format!("CHAR_LENGTH(COALESCE(CAST({} AS STRING), '')) >= 0", quote_name(column));
+    let edit = column.and_then(|column| filter_input(plan, sql, join, side, &always(column)));
+    advice.fixed_by(msg!("hazard-fix-keep-update-before", table = &join.written.names[side]), edit)
 }
 
 /// An update without `-U` replaces a row in the join's state. If the new row fails the condition, nothing is emitted,
@@ -53,10 +81,13 @@ fn condition_on_upserts(plan: &Plan, sql: &str, id: NodeId, join: &Join) -> Opti
     let rejects_null = |at: usize| condition.clone().conjuncts().iter().any(|it| is_null_with(it, at));
     let is_harmless = !join.kind.preserves(side) && rejects_null(column + if side == Side::Left { 0 } else { width });
     let name = &inputs[side].columns[column].name;
-    Some(match filter_input(plan, sql, join, side, name).filter(|_| is_harmless) {
-        Some(edit) => advice.fixed_by(msg!("hazard-fix-filter-input", table = table, column = name), [edit]),
-        None => advice.fixed_by(msg!("hazard-fix-keep-update-before"), None),
-    })
+    Some(
+        match filter_input(plan, sql, join, side, &format!("{} IS NOT NULL", quote_name(name))).filter(|_| is_harmless)
+        {
+            Some(edit) => advice.fixed_by(msg!("hazard-fix-filter-input", table = table, column = name), [edit]),
+            None => keep_update_before(advice, plan, sql, join, side, Some(name)),
+        },
+    )
 }
 
 /// Whether a NULL in this column makes the expression NULL.
@@ -67,14 +98,13 @@ fn is_null_with(expr: &Expr, column: usize) -> bool {
     }
 }
 
-/// Flink keeps `-U` for a filter on a column that is no key. This one drops no row that the join could use.
-fn filter_input(plan: &Plan, sql: &str, join: &Join, side: Side, column: &str) -> Option<Edit> {
+fn filter_input(plan: &Plan, sql: &str, join: &Join, side: Side, condition: &str) -> Option<Edit> {
     let (_, written) = plan.source_map.join_at(join.written.keyword)?;
     let input = if side == Side::Left { &written.left } else { &written.right };
     let TableKind::Named(path, _) = &input.kind else { return None };
     let name = Span::to(path.first()?.span, path.last()?.span);
     let alias = input.alias.as_ref().unwrap_or(path.last()?).span;
-    let filtered = format!("(SELECT * FROM {} WHERE {} IS NOT NULL)", name.text(sql), quote_name(column));
+    let filtered = format!("(SELECT * FROM {} WHERE {condition})", name.text(sql));
     Some(Edit::replace(input.span, format!("{filtered} {}", alias.text(sql))))
 }
 
