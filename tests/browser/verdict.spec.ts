@@ -65,7 +65,7 @@ test("a looked-up row that fails the filter is quoted, and not called absent", a
 test("a job that died says so, and is not called healthy", async ({ lab, page }) => {
   await lab.open();
   await lab.preset("Crash and restore");
-  await lab.setSql((await lab.editor.inputValue()).replace(/SET 'execution.checkpointing.interval'.*/, ""));
+  await lab.set("cluster.sql.checkpoint_interval", "0");
   await expect(lab.metric("verdict")).toContainText("The job died");
   expect(await lab.number("correct")).toBeLessThan(100);
   await expect(page.locator('.diagnosis[data-kind="healthy"]')).toHaveCount(0);

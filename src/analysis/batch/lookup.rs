@@ -8,18 +8,30 @@ use joinlab_core::{Map, Row, RowId, RowKind, Side, Value};
 use joinlab_engine::LookupAnswer;
 use joinlab_planner::plan::{Join, Lookup, NodeId};
 
-/// What the database held for rows that came to a lookup some time after they had come to the job, as after a window.
+/// What the database held for rows that did not come to a lookup when they came to the job.
 #[derive(Clone, Debug, Default)]
-pub struct DelayedLookups(Map<(NodeId, Vec<RowId>), Vec<Row>>);
+pub struct DelayedLookups {
+    /// For rows that came later, as after a window.
+    by_origins: Map<(NodeId, Vec<RowId>), Vec<Row>>,
+    /// An update that changes none of a row's values can be dropped on the way, and the older answer then stands.
+    by_values: Map<(NodeId, Vec<Value>), Vec<Row>>,
+}
 
 impl DelayedLookups {
-    pub fn note(&mut self, node: NodeId, row: &Row, answer: &LookupAnswer) {
+    /// `is_updated` says whether the lookup's input has updates.
+    pub fn note(&mut self, node: NodeId, row: &Row, answer: &LookupAnswer, is_updated: bool) {
         let in_database = answer.current.as_ref().unwrap_or(&answer.found);
-        self.0.insert((node, row.origins().collect()), in_database.to_vec());
+        self.by_origins.insert((node, row.origins().collect()), in_database.to_vec());
+        if is_updated {
+            self.by_values.insert((node, row.to_vec()), in_database.to_vec());
+        }
     }
 
     fn get(&self, node: NodeId, row: &Row) -> Option<&Vec<Row>> {
-        if self.0.is_empty() { None } else { self.0.get(&(node, row.origins().collect())) }
+        if self.by_origins.is_empty() {
+            return None;
+        }
+        self.by_origins.get(&(node, row.origins().collect())).or_else(|| self.by_values.get(&(node, row.to_vec())))
     }
 }
 

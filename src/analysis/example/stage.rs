@@ -75,7 +75,14 @@ impl Stage {
             }
             _ => Vec::new(),
         };
-        Some(Self { stock: stock(&scenario, &plan, &tables)?, hazard: hazard.clone(), plan, scenario, tables, tied })
+        Some(Self {
+            stock: stock(&scenario, &plan, &tables, members(hazard.kind))?,
+            hazard: hazard.clone(),
+            plan,
+            scenario,
+            tables,
+            tied,
+        })
     }
 
     pub fn scenario_of(&self, plot: &Plot) -> Scenario {
@@ -92,7 +99,7 @@ impl Stage {
         let mut changes = Vec::new();
         for table in &self.tables {
             let is_dimension = self.scenario.workload.is_dimension(&self.plan.tables[*table].name);
-            for entity in 1..=if is_dimension { CAST } else { entities } {
+            for entity in 1..=if is_dimension { members(self.hazard.kind) } else { entities } {
                 let subject = Subject { table: *table, entity, step: 0 };
                 changes.push(Change { subject, action: self.put(*table, dice), is_opening: true });
             }
@@ -186,12 +193,18 @@ impl Stage {
     }
 }
 
+/// Rows can overtake each other only if their keys hash to different subtasks, which takes more keys.
+fn members(kind: HazardKind) -> u32 {
+    if kind == HazardKind::SinkDisorder { 3 * CAST } else { CAST }
+}
+
 /// The scenario without anything else that can lose a row.
 fn small(scenario: &Scenario, kind: HazardKind) -> Scenario {
     let mut workload = scenario.workload.generated();
     workload.one_in = 1;
     for population in workload.populations.values_mut() {
-        *population = Population { size: CAST, names: std::mem::take(&mut population.names), ..Population::default() };
+        *population =
+            Population { size: members(kind), names: std::mem::take(&mut population.names), ..Population::default() };
     }
     for table in workload.tables.values_mut() {
         table.null_keys = 0.0;
@@ -211,10 +224,15 @@ fn small(scenario: &Scenario, kind: HazardKind) -> Scenario {
     }
 }
 
-fn stock(scenario: &Scenario, plan: &Plan, tables: &[TableId]) -> Option<BTreeMap<(TableId, usize), Vec<Stated>>> {
+fn stock(
+    scenario: &Scenario,
+    plan: &Plan,
+    tables: &[TableId],
+    rows: u32,
+) -> Option<BTreeMap<(TableId, usize), Vec<Stated>>> {
     let rows_of = |table: &TableId| {
         let name = &plan.tables[*table].name;
-        (1..=CAST).map(move |entity| Listed { table: name.clone(), entity, ..Listed::default() })
+        (1..=rows).map(move |entity| Listed { table: name.clone(), entity, ..Listed::default() })
     };
     let mut workload = scenario.workload.clone();
     workload.events = Some(tables.iter().flat_map(rows_of).collect());

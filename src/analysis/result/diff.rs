@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use super::SinkTable;
 use super::columns::compared_columns;
+use super::{SinkTable, has_updates};
 use crate::batch::{Batch, DelayedLookups};
 use crate::ledger::View;
 use joinlab_core::{Map, Row, RowId, Value, msg};
@@ -65,7 +65,7 @@ impl Diff {
         for join in &ledger.joins {
             for visit in join.log.visits.iter().filter(|visit| visit.arrived < view.end) {
                 if let Some(answer) = visit.lookup_answer() {
-                    lookups.note(join.log.node, &visit.row, answer);
+                    lookups.note(join.log.node, &visit.row, answer, has_updates(plan, join.log.node));
                 }
             }
         }

@@ -181,8 +181,10 @@ impl Kept {
                 ReportKind::Arrived { row, .. } => arrived = Some(row),
                 ReportKind::LookedUp(answer) if let Some(row) = arrived.map(|row| &step.reports[row]) => {
                     let just_came = step.event.and_then(|event| event.row.origins().next());
-                    if row.kind.adds() && !row.origins().any(|id| Some(id) == just_came) && self.follows(row) {
-                        self.delayed_lookups.note(report.node, row, &step.reports[answer]);
+                    let (is_updated, is_delayed) =
+                        (has_updates(step.engine.plan(), report.node), row.origins().all(|id| Some(id) != just_came));
+                    if row.kind.adds() && (is_delayed || is_updated) && self.follows(row) {
+                        self.delayed_lookups.note(report.node, row, &step.reports[answer], is_updated);
                     }
                 }
                 _ => {}
@@ -206,4 +208,8 @@ impl Kept {
         let correctness = estimate.map_or_else(|| sinks.iter().map(|(_, diff)| diff.counts()).sum(), |it| it.finish());
         Ok(Assessment { correctness, sinks, duplicates: duplicates::find(plan, &batch), ties: batch.take_ties() })
     }
+}
+
+fn has_updates(plan: &Plan, lookup: NodeId) -> bool {
+    !plan.nodes[plan.nodes[lookup].inputs[0]].mode.is_insert_only()
 }
