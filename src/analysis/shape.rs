@@ -1,9 +1,9 @@
 //! What the analysis needs to know of a plan's shape: what feeds what, and where a join's key comes from.
 
-use joinlab_core::{Message, Side, TableId, msg};
+use joinlab_core::{DataType, Message, Side, TableId, msg};
 use joinlab_planner::plan::{
-    Expr, ExprKind, Join, JoinType, Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, StateContents, Strategy,
-    TimeAttribute, TopN, TopNStrategy,
+    Column, Expr, ExprKind, Join, JoinType, Node, NodeId, PhysicalOp, Plan, Rank, RankStrategy, State, StateContents,
+    Strategy, TimeAttribute, TopN, TopNStrategy,
 };
 use joinlab_planner::sql::ast::{OnConflict, StatementKind};
 
@@ -174,4 +174,33 @@ pub fn waits_for_watermarks(node: &Node) -> bool {
         | PhysicalOp::TopN(TopN { strategy: TopNStrategy::Window { window, .. }, .. }) => !window.proctime,
         _ => false,
     }
+}
+
+/// Whether rows are updated or deleted on the way to a node, other than by an outer join that finds a partner.
+pub fn has_own_changes(plan: &Plan, id: NodeId) -> bool {
+    let changes = |node: &Node| {
+        !node.mode.is_insert_only() && (node.inputs.is_empty() || node.state().is_some_and(State::groups_rows))
+    };
+    !plan.nodes[id].mode.is_insert_only()
+        && plan.nodes.iter().zip(upstream(plan, id)).any(|(node, reaches)| reaches && changes(node))
+}
+
+/// Whether a column of a node is made from a time or a version, and so grows from one row of a key to the next.
+pub fn grows_with_time(plan: &Plan, id: NodeId, column: usize) -> bool {
+    const WORDS: &str =
+        "time timestamp ts at date day dt epoch updated modified version ver revision rev seq seqno sequence";
+    let node = &plan.nodes[id];
+    let Column { name, ty, .. } = &node.columns[column];
+    let name = name.to_lowercase();
+    let is_named_so = name.split('_').any(|word| WORDS.split(' ').any(|known| known == word)) || name.ends_with("time");
+    let mut inputs = node.inputs.iter().zip(&node.traits.origins);
+    let is_made_so = |(input, origins): (&NodeId, &Vec<Option<Expr>>)| {
+        origins[column].iter().flat_map(Expr::columns).any(|column| grows_with_time(plan, *input, column))
+    };
+    ty.is_timestamp() || *ty == DataType::Date || is_named_so || inputs.any(is_made_so)
+}
+
+/// Whether a top-1 asks for the latest row of its key, so that of two rows that tie the newer is meant.
+pub fn asks_for_latest(plan: &Plan, id: NodeId, rank: &Rank) -> bool {
+    rank.order[0].descending && grows_with_time(plan, plan.nodes[id].inputs[0], rank.order[0].column)
 }

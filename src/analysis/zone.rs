@@ -44,8 +44,12 @@ pub fn offset(view: View, fates: &Fates) -> Option<Millis> {
     (2 * near > offsets.len() && (has_arrivals || 10 * matched <= offsets.len())).then_some(zone)
 }
 
-/// Zones are whole hours apart, or half hours from Iran's on.
+/// Zones are whole hours apart, or half hours from Iran's on. Nepal's is a quarter.
 fn nearest_zone(offset: Millis) -> Option<Millis> {
+    const NEPAL: Millis = 5 * HOUR + 45 * MINUTE;
+    if (offset.abs() - NEPAL).abs() <= NEAR {
+        return Some(NEPAL * offset.signum());
+    }
     let step = if offset.abs() > 3 * HOUR { HOUR / 2 } else { HOUR };
     let zone = (offset.abs() + step / 2) / step * step;
     (HOUR..=14 * HOUR).contains(&zone).then_some(zone * offset.signum())

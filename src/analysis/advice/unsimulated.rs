@@ -6,7 +6,7 @@ use joinlab_planner::plan::Plan;
 use joinlab_planner::plan::option_keys::NOT_SIMULATED;
 use joinlab_planner::sql::ast::TableKind;
 
-const OFF: [&str; 4] = ["false", "none", "disabled", "streaming"];
+const OFF: [&str; 5] = ["false", "ignore", "none", "disabled", "streaming"];
 const HINTS: [&str; 2] = ["MULTI_JOIN", "EARLY_FIRE"];
 
 pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {

@@ -13,6 +13,7 @@ use std::cmp::Ordering;
 
 pub use lookup::DelayedLookups;
 
+use crate::shape::asks_for_latest;
 use join::Bounds;
 use joinlab_core::{Map, OrderedMap, ProcTime, Row, RowId, RowKind, TableId, Value, msg};
 use joinlab_planner::plan::{
@@ -175,8 +176,7 @@ impl<'a> Batch<'a> {
             RankStrategy::Deduplicate { rowtime, keep_last } => (!rowtime, keep_last, None),
             RankStrategy::Window { window, end, keep_last } => (window.proctime, keep_last, Some(end)),
             RankStrategy::FirstOnWatermark => (false, false, None),
-            // A descending order asks for the latest or the highest, so of two rows that tie the newer is meant.
-            RankStrategy::Top1 | RankStrategy::Retract => (false, rank.order[0].descending, None),
+            RankStrategy::Top1 | RankStrategy::Retract => (false, asks_for_latest(self.plan, id, rank), None),
         };
         let partition: Vec<_> = rank.partition.iter().copied().chain(window_end).collect();
         // The best row of each partition, and another that ties with it.

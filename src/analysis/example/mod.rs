@@ -10,7 +10,7 @@ mod stage;
 use crate::Recorder;
 use crate::advice::{Hazard, HazardKind};
 use crate::verdict::Review;
-use joinlab_core::{Event, Message, RowId};
+use joinlab_core::{Event, Message, Moment, RowId};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::run::{Ending, Run};
 use plot::Plot;
@@ -122,6 +122,13 @@ fn example(stage: &Stage, scenario: Scenario) -> Option<Example> {
     Some(Example { scenario, events, sentence, telling_row })
 }
 
+/// Whether one event writes two rows with one sink key. Which of them Flink writes last is not defined.
+fn depends_on_order_of_state(recorder: &Recorder) -> bool {
+    let changelog = recorder.ledger().at(Moment::END).changelog();
+    let mut adding = changelog.iter().filter(|output| output.row.kind.adds());
+    adding.any(|output| output.cancels.is_some_and(|place| changelog[place as usize].tick == output.tick))
+}
+
 /// Whether the result is wrong, and for no other cause than the hazard.
 fn goes_wrong(stage: &Stage, plot: &Plot) -> bool {
     let (scenario, hazard) = (stage.scenario_of(plot), &stage.hazard);
@@ -132,6 +139,9 @@ fn goes_wrong(stage: &Stage, plot: &Plot) -> bool {
     }
     let is_clean = |duplicates: usize| duplicates == 0 || hazard.kind == HazardKind::DuplicateInsert;
     if !recorder.assess().is_ok_and(|it| !it.correctness.is_right() && is_clean(it.duplicates.len())) {
+        return false;
+    }
+    if depends_on_order_of_state(&recorder) {
         return false;
     }
     let inquiry = recorder.inquire(&scenario);

@@ -100,6 +100,9 @@ impl Stage {
         for table in &self.tables {
             let is_dimension = self.scenario.workload.is_dimension(&self.plan.tables[*table].name);
             for entity in 1..=if is_dimension { members(self.hazard.kind) } else { entities } {
+                if is_dimension && !dice.is_simple && dice.one_in(4) {
+                    continue;
+                }
                 let subject = Subject { table: *table, entity, step: 0 };
                 changes.push(Change { subject, action: self.put(*table, dice), is_opening: true });
             }

@@ -95,14 +95,14 @@ impl Difference {
             };
             is_taken[place] = true;
             let successor = &new[place];
-            if is_padded_form_of(successor, row, key.is_some()) {
-                changes.lost += 1;
-            } else if is_padded_form_of(row, successor, key.is_some()) {
+            if is_padded_form_of(row, successor, key.is_some()) {
                 changes.gained += 1;
             } else if self.runs[BEFORE].wrong.contains_key(row.origins)
                 && !self.runs[AFTER].wrong.contains_key(successor.origins)
             {
                 changes.mended += 1;
+            } else if is_padded_form_of(successor, row, key.is_some()) {
+                changes.lost += 1;
             } else {
                 changes.changed += 1;
             }

@@ -8,7 +8,7 @@ use crate::shape::{operator_label, scanned_tables};
 use joinlab_core::{Arg, Message, Side, TableId, msg};
 use joinlab_engine::Engine;
 use joinlab_planner::edit::ttl;
-use joinlab_planner::plan::NodeId;
+use joinlab_planner::plan::{Feed, Join, NodeId};
 use joinlab_views::Fate;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -132,7 +132,9 @@ impl<'a> Investigation<'a> {
             let counters = self.engine.counters(node);
             losses.extend([(counters.late.total(), Blame::Late(node)), (counters.stale, Blame::Stale(node))]);
             let expired = view.breakdown(node).count(Fate::Expired);
-            let is_needed = self.hazards().any(|(_, it)| it.kind == HazardKind::TtlLosesChanges && it.node == node);
+            let is_needed = self.hazards().any(|(_, it)| {
+                it.kind == HazardKind::TtlLosesChanges && (it.node == node || plan.nodes[node].join().is_none())
+            });
             let side = Side::BOTH.into_iter().max_by_key(|side| counters.expired[*side]).unwrap_or(Side::Left);
             losses.push((if is_needed { counters.expired[side] } else { expired }, Blame::Expired(node, side)));
         }
@@ -150,12 +152,12 @@ impl<'a> Investigation<'a> {
     /// For a hazard that leaves no trace of its own in the rows or the counters.
     fn can_strike(&self, hazard: &Hazard) -> bool {
         match hazard.kind {
+            HazardKind::LookupOnUpdates => self.has_database_changed(hazard.node),
             HazardKind::SinkDisorder => self.engine.is_on_cluster(),
             HazardKind::SubtaskWithoutPartition
             | HazardKind::ConditionOnUpserts
             | HazardKind::OuterJoinOnUpserts
             | HazardKind::NonDeterministicUpdate
-            | HazardKind::LookupOnUpdates
             | HazardKind::UnplannedUpdate
             | HazardKind::SinkKeyShared
             | HazardKind::RetractionIgnored => true,
@@ -164,6 +166,16 @@ impl<'a> Investigation<'a> {
             | HazardKind::RankTie
             | HazardKind::TtlLosesChanges => false,
         }
+    }
+
+    /// Whether a lookup's table was written to after the first other row had come.
+    fn has_database_changed(&self, lookup: NodeId) -> bool {
+        let plan = self.view.ledger.plan();
+        let table = plan.nodes[lookup].join().and_then(Join::lookup).map(|lookup| lookup.table);
+        let tables = self.view.rows().iter().map(|input| usize::from(input.id.table));
+        // A sample leaves out the tables that are looked up.
+        !self.view.ledger.sample().is_all()
+            || tables.skip_while(|it| plan.tables[*it].feed == Feed::Database).any(|it| Some(it) == table)
     }
 
     /// As a clause, to follow "2 rows are missing:".

@@ -24,20 +24,23 @@ pub fn of(
         }
         (Some(Ending::Failed(cause)), Err(_)) => msg!("verdict-died-unjudged", cause = cause.clone()),
         (_, Err(cause)) => msg!("verdict-none", cause = cause.clone()),
-        (_, Ok(assessment)) if assessment.correctness.is_right() => right(assessment, advice),
+        (_, Ok(assessment)) if assessment.correctness.is_right() => right(investigation, assessment, advice),
         (_, Ok(assessment)) => return wrong(investigation, assessment, cases),
     };
     (sentence, None)
 }
 
-fn right(assessment: &Assessment, advice: &[Advice]) -> Message {
+fn right(investigation: &Investigation, assessment: &Assessment, advice: &[Advice]) -> Message {
     let rows = match assessment.correctness {
         it if it.range.is_some() => msg!("verdict-right-in-sample"),
         it if it.right == 0 => msg!("verdict-right-and-empty"),
         it => msg!("verdict-right", rows = it.right),
     };
     match advice.iter().find_map(|advice| advice.hazard.as_ref()) {
-        None => rows,
+        None => match investigation.view.match_rate(None).share().filter(|share| *share < 1.0) {
+            Some(share) => msg!("verdict-right-and-missed", rows = rows, share = Arg::Share(1.0 - share)),
+            None => rows,
+        },
         Some(hazard) if matches!(hazard.kind, HazardKind::ZoneOffset(_)) => {
             msg!("verdict-right-but", rows = rows, reason = hazard.reason.clone())
         }

@@ -104,6 +104,7 @@ pub const NOT_SIMULATED: &[&str] = &[
     "table.optimizer.distinct-agg.split.enabled",
     "table.optimizer.join-reorder-enabled",
     "table.optimizer.multi-join.enabled",
+    "table.optimizer.non-deterministic-update.strategy",
 ];
 
 /// A real key for `SET`, and keys that are taken for it. Other punctuation or case is a mistake too.

@@ -72,6 +72,27 @@ fn an_outer_join_on_upserts_loses_a_row_whose_partner_is_updated_and_deleted() {
 }
 
 #[test]
+fn a_left_join_that_keeps_an_old_partner_is_mended_by_its_padding() {
+    assert_wrong_and_mended("non-equi-left-join", "condition-on-upserts", &["has the wrong cap"]);
+}
+
+#[test]
+fn a_duplicate_after_the_ttl_is_blamed_on_the_ttl() {
+    assert_wrong_and_mended("ttl-lets-duplicate-through", "ttl-loses-changes", &["expired after 10 min"]);
+}
+
+#[test]
+fn a_database_that_never_changed_is_not_blamed() {
+    let (run, _) = warning("update-finds-nothing", "condition-on-upserts");
+    assert_says(&run["verdict"], &["dropped before the lookup", "finds nothing in agent"]);
+}
+
+#[test]
+fn no_fix_puts_a_column_that_can_be_null_in_the_sinks_key() {
+    assert!(warning("key-from-padded-side", "sink-key-shared").1["fixed_sql"].is_null());
+}
+
+#[test]
 fn a_uuid_keeps_a_delete_from_the_sink() {
     assert_wrong_and_mended("uuid-blocks-delete", "non-deterministic-update", &["UUID() differs", "SinkMaterializer"]);
 }

@@ -25,3 +25,22 @@ fn every_recorded_job_that_is_warned_can_go_wrong() {
     let quiet = found.iter().filter(|found| found.is_empty()).count();
     assert!(quiet > folders.len() * 3 / 4 && quiet < folders.len(), "{quiet} of {}", folders.len());
 }
+
+#[test]
+fn usual_ways_to_write_a_job_get_no_warning() {
+    let tables =
+        "CREATE TABLE rides (ride_id BIGINT, city STRING, fare INT, ts TIMESTAMP(3)) WITH ('connector' = 'kafka');
+        CREATE TABLE tips (ride_id BIGINT, tip INT) WITH ('connector' = 'kafka');
+        CREATE TABLE report (ride_id BIGINT, tip INT, seen TIMESTAMP_LTZ(3), PRIMARY KEY (ride_id) NOT ENFORCED)
+            WITH ('connector' = 'jdbc');";
+    for query in [
+        "SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY city ORDER BY fare DESC) n FROM rides) WHERE n = 1",
+        "SET 'table.exec.state.ttl' = '36 h'; SELECT CAST(ts AS DATE), SUM(fare) FROM rides GROUP BY CAST(ts AS DATE)",
+        "INSERT INTO report SELECT r.ride_id, t.tip, NOW() FROM rides r LEFT JOIN tips t ON r.ride_id = t.ride_id
+            ON CONFLICT DO DEDUPLICATE",
+    ] {
+        let (review, _) = review(&Scenario::from_sql(format!("{tables} {query}")));
+        assert!(review.advice.iter().all(|it| it.hazard.is_none()), "{query}: {:?}", review.advice);
+        assert!(review.correctness().unwrap().is_right(), "{query}");
+    }
+}

@@ -15,6 +15,7 @@ verdict-right = { $rows ->
 verdict-right-in-sample = The result is right for every key that was sampled.
 verdict-right-and-empty = The result is empty, as is the batch answer on these rows.
 verdict-right-but = { $rows } But { $reason }.
+verdict-right-and-missed = { $rows } As it is written, { $share } of the rows that have a partner miss it.
 verdict-right-so-far = { $rows } Other rows can go wrong: see the warnings.
 verdict-died = The job died, and { $missing } of { $of } rows never reached the sink. { $cause }
 verdict-died-unjudged = The job died. { $cause }

@@ -12,6 +12,7 @@ verdict-right = 结果正确：全部 { $rows } 行都符合 SQL 的含义。
 verdict-right-in-sample = 所有被抽样的键，结果都正确。
 verdict-right-and-empty = 结果为空，这些数据的批处理结果也为空。
 verdict-right-but = { $rows }但是{ $reason }。
+verdict-right-and-missed = { $rows }按这样的写法，有关联行的行中有 { $share } 没有关联上。
 verdict-right-so-far = { $rows }换一批数据就可能出错，请看警告。
 verdict-died = 作业已失败，{ $of } 行中有 { $missing } 行没有写入结果表。{ $cause }
 verdict-died-unjudged = 作业已失败。{ $cause }

@@ -2,7 +2,7 @@
 
 use super::{Advice, HazardKind};
 use crate::Dimensions;
-use crate::shape::{scanned_tables, upstream};
+use crate::shape::{grows_with_time, has_own_changes, scanned_tables};
 use joinlab_core::{Arg, TableId, msg};
 use joinlab_planner::edit::settings::options;
 use joinlab_planner::edit::ttl::{JOB_TTL, TtlState};
@@ -15,7 +15,9 @@ pub fn find(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
         dimensions.states.iter().filter(|it| it.ttl.is_some() && is_needed_by_changes(plan, it)).collect();
     // A dimension's own TTL has a warning already.
     let is_known = |state: &TtlState| plan.nodes[state.node].join().is_none() && dimensions.holds_dimension(state);
-    let is_meant = |state: &TtlState| is_known(state) || only_follows_dimension(plan, workload, state);
+    let is_meant = |state: &TtlState| {
+        is_known(state) || outlives_its_keys(plan, state) || only_follows_dimension(plan, workload, state)
+    };
     let most_harmful =
         needed.iter().min_by_key(|state| (is_meant(state), state.ttl, plan.nodes[state.node].join().is_none()));
     let Some(state) = most_harmful else { return Vec::new() };
@@ -30,6 +32,14 @@ pub fn find(plan: &Plan, sql: &str, workload: &Workload) -> Vec<Advice> {
     let texts = [message, msg!("blame-expired", table = &table, ttl = ttl)];
     let advice = Advice::hazard(HazardKind::TtlLosesChanges, state.node, span, texts).latent_if(is_meant(state));
     vec![Advice { fix: Some(dimensions.without_ttl(sql, &needed)), ..advice }]
+}
+
+/// A TTL is how a job forgets a day that is over, or how long it looks for duplicates.
+fn outlives_its_keys(plan: &Plan, state: &TtlState) -> bool {
+    let node = &plan.nodes[state.node];
+    let is_by_period =
+        |state: &State| state.keys[0].iter().any(|column| grows_with_time(plan, node.inputs[0], *column));
+    node.join().is_none() && (node.mode.is_insert_only() || node.state().is_some_and(is_by_period))
 }
 
 /// A TTL on the facts alone is the usual way to join a dimension. Old facts then keep the dimension's old values.
@@ -64,18 +74,9 @@ fn is_needed_by_changes(plan: &Plan, state: &TtlState) -> bool {
             node.state().is_some_and(|state| node.columns.len() > state.keys[0].len()) || starts_afresh()
         }
         (None, Some(StateContents::SinkRows)) => changes(0),
-        (None, Some(StateContents::RankedRows)) => changes(0) || (!node.mode.is_insert_only() && starts_afresh()),
+        (None, Some(StateContents::RankedRows)) => starts_afresh(),
         (None, Some(StateContents::JoinInputs) | None) => false,
     }
-}
-
-/// Whether rows are updated or deleted on the way to a node, other than by an outer join that finds a partner.
-fn has_own_changes(plan: &Plan, id: NodeId) -> bool {
-    let mut nodes = plan.nodes.iter().zip(upstream(plan, id)).filter(|(_, reaches)| *reaches).map(|(node, _)| node);
-    !plan.nodes[id].mode.is_insert_only()
-        && nodes.any(|node| {
-            !node.mode.is_insert_only() && (node.inputs.is_empty() || node.state().is_some_and(State::groups_rows))
-        })
 }
 
 /// Whether a node's rows reach only keyed sinks and temporal joins, with no filter or state on the way.

@@ -4,6 +4,7 @@
 //! a later operator finds the row by the value that has changed, so each such column is followed to the sink.
 
 use super::{Advice, HazardKind};
+use crate::shape::has_own_changes;
 use joinlab_core::{Message, Side, msg};
 use joinlab_planner::plan::{
     Expr, ExprKind, Func, Growth, Join, JoinType, Lookup, Node, NodeId, PhysicalOp, Plan, StateContents, StateLayout,
@@ -117,7 +118,7 @@ fn describe(plan: &Plan, sql: &str, source: Source, id: NodeId) -> Advice {
     let node = &plan.nodes[id];
     let consequence: Message = match source {
         _ if node.traits.filter.is_some() => msg!("hazard-retraction-filtered"),
-        Source::Lookup(lookup) if lookup == id => msg!("hazard-retraction-filtered"),
+        Source::Lookup(lookup) if lookup == id => msg!("hazard-retraction-finds-other"),
         _ if node.sink().is_some() => msg!("hazard-retraction-misses-sink"),
         _ => msg!("hazard-retraction-misses", operator = node.op.name()),
     };
@@ -130,7 +131,9 @@ fn describe(plan: &Plan, sql: &str, source: Source, id: NodeId) -> Advice {
                 msg!("hazard-non-deterministic-reason", function = &function, consequence = consequence),
             ];
             let span = if call.span.end > 0 { call.span } else { plan.nodes[at].span };
-            let advice = Advice::hazard(HazardKind::NonDeterministicUpdate, id, span, texts);
+            // If only padded rows are retracted, their joined rows overwrite them in a keyed sink.
+            let only_pads = !has_own_changes(plan, at) && plan.sinks().all(|(_, sink)| !sink.key.is_empty());
+            let advice = Advice::hazard(HazardKind::NonDeterministicUpdate, id, span, texts).latent_if(only_pads);
             // A value that only rides along to the sink can be filled in there.
             let rides_along = node.state().is_none_or(|state| state.contents == StateContents::SinkRows)
                 && node.traits.filter.is_none()

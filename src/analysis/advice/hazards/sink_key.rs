@@ -26,6 +26,13 @@ fn names(columns: &[Column], picked: &[usize]) -> String {
 fn shared(plan: &Plan, sql: &str, id: NodeId, sink: &Sink) -> Option<Advice> {
     let (query, is_materialized) = (query_of(plan, id), materializer_of(plan, id).is_some());
     let key = names(&plan.nodes[id].columns, &sink.key);
+    // A key that is drawn anew for each change is a hazard of another kind.
+    let is_volatile = |column: &usize| {
+        plan.nodes[query].traits.origins.iter().flat_map(|it| &it[*column]).any(|it| !it.is_deterministic())
+    };
+    if sink.key.iter().any(is_volatile) {
+        return None;
+    }
     let uniqueness = uniqueness(plan, query, &sink.key);
     let why = match uniqueness {
         Uniqueness::Unique => return None,
@@ -62,7 +69,9 @@ fn rows_of(plan: &Plan, node: NodeId) -> &str {
 fn widen_key(plan: &Plan, id: NodeId, sink: &Sink) -> Option<Fix> {
     let (query, columns) = (query_of(plan, id), &plan.nodes[id].columns);
     let is_key = |key: &[usize]| uniqueness(plan, query, key) == Uniqueness::Unique;
-    let others = (0..columns.len()).filter(|column| !sink.key.contains(column));
+    // A NULL in the primary key fails the job.
+    let can_be_null = |column: usize| plan.nodes[query].columns[column].nullable;
+    let others = (0..columns.len()).filter(|column| !sink.key.contains(column) && !can_be_null(*column));
     let mut key: Vec<_> = sink.key.iter().copied().chain(others).collect();
     if !is_key(&key) {
         return None;

@@ -2,6 +2,7 @@
 
 use super::{Advice, HazardKind};
 use crate::keys::{Uniqueness, uniqueness};
+use crate::shape::asks_for_latest;
 use joinlab_core::msg;
 use joinlab_planner::plan::{Column, ExprKind, Func, NodeId, PhysicalOp, Plan, Rank, RankStrategy, TimeAttribute};
 use joinlab_planner::sql::ast::{self, TableKind};
@@ -30,11 +31,17 @@ fn of_rank(plan: &Plan, sql: &str, id: NodeId, rank: &Rank) -> Option<Advice> {
     let order = order.unwrap_or(&input.columns[rank.order[0].column].name);
     let texts = [msg!("hazard-rank-tie", order = order), msg!("hazard-rank-tie-reason", order = order)];
     let span = over.map_or(node.span, |(call, _)| call.span);
-    // With an ascending order the older row is the natural one, and with several keys the author has thought of ties.
+    // SQL leaves the choice open. Only if the latest row is asked for is the older one the wrong one.
+    if !asks_for_latest(plan, id, rank) {
+        let is_position = ["offset", "lsn", "scn"].iter().any(|word| order.to_lowercase().contains(word));
+        return (rank.order.len() == 1 && !is_position)
+            .then(|| Advice::note("rank-tie", span, msg!("hazard-rank-tie-open", order = order)));
+    }
+    // With several keys the author has thought of ties.
     let first = input.traits.origins.first().and_then(|origins| origins[rank.order[0].column].as_ref());
     let joins_keys = first
         .is_some_and(|it| matches!(&it.kind, ExprKind::Call(Func::Other(it), _) if it.name().starts_with("CONCAT")));
-    let is_latent = !rank.order[0].descending || rank.order.len() > 1 || joins_keys;
+    let is_latent = rank.order.len() > 1 || joins_keys;
     let fix = second_key(plan, sql, id, rank);
     let fix = fix.unwrap_or_else(|| Fix { label: msg!("hazard-fix-some-sort-key"), edits: Vec::new() });
     Some(Advice { fix: Some(fix), ..Advice::hazard(HazardKind::RankTie, id, span, texts).latent_if(is_latent) })

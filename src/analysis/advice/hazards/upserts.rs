@@ -2,15 +2,17 @@
 
 use super::{Advice, HazardKind};
 use crate::shape::downstream;
-use joinlab_core::{Side, msg};
+use joinlab_core::{Arg, Side, msg};
 use joinlab_planner::plan::{
-    AggregateFunction, Expr, ExprKind, Join, Node, NodeId, PhysicalOp, Plan, RankStrategy, State, StateLayout, Strategy,
+    AggregateFunction, Expr, ExprKind, Join, JoinType, Node, NodeId, PhysicalOp, Plan, RankStrategy, State,
+    StateLayout, Strategy,
 };
 use joinlab_planner::sql::ast::TableKind;
 use joinlab_planner::sql::{Edit, Span, quote_name};
 
 pub fn find(plan: &Plan, sql: &str) -> Vec<Advice> {
     let of_node = |(id, node): (NodeId, &Node)| match &node.op {
+        PhysicalOp::Join(join) if join.lookup().is_some() => lookup_on_upserts(plan, id, join),
         PhysicalOp::Join(join) => condition_on_upserts(plan, sql, id, join),
         PhysicalOp::Rank(rank) if rank.strategy == RankStrategy::Top1 => unplanned_update(plan, id),
         PhysicalOp::Aggregate(aggregate) => {
@@ -24,6 +26,18 @@ pub fn find(plan: &Plan, sql: &str) -> Vec<Advice> {
     };
     let outer_joins = plan.joins().filter_map(|(id, join)| outer_join_on_upserts(plan, sql, id, join));
     plan.nodes.iter().enumerate().filter_map(of_node).chain(outer_joins).collect()
+}
+
+/// An inner lookup is a condition too: a `+U` that finds nothing emits nothing.
+fn lookup_on_upserts(plan: &Plan, id: NodeId, join: &Join) -> Option<Advice> {
+    let (mode, [table, other]) = (plan.nodes[plan.nodes[id].inputs[0]].mode, &join.written.names);
+    let texts = [
+        msg!("hazard-lookup-on-upserts", table = table, other = other),
+        msg!("hazard-lookup-on-upserts-reason", table = table, other = other),
+    ];
+    let advice = Advice::hazard(HazardKind::ConditionOnUpserts, id, join.written.keyword, texts).latent_if(true);
+    (join.kind == JoinType::Inner && mode.update_after && !mode.update_before)
+        .then(|| advice.fixed_by(msg!("hazard-fix-left-lookup"), None))
 }
 
 /// An outer join counts each row's partners, and counts a `+U` as one more. Without the `-U` the count stays too high, so
@@ -69,12 +83,15 @@ fn condition_on_upserts(plan: &Plan, sql: &str, id: NodeId, join: &Join) -> Opti
     let changing: Vec<_> = changing.collect();
     let (side, column) = *changing.first()?;
     let sides = Side::BOTH.into_iter().filter(|side| changing.iter().any(|(changes, _)| changes == side));
-    let tables = sides.map(|side| join.written.names[side].as_str()).collect::<Vec<_>>().join(", ");
+    let tables: Arg = match sides.map(|side| &join.written.names[side]).collect::<Vec<_>>()[..] {
+        [left, right] => msg!("hazard-either", left = left, right = right).into(),
+        _ => (&join.written.names[side]).into(),
+    };
     let table = &join.written.names[side];
     let written = condition.display(&[&inputs[0].columns[..], &inputs[1].columns].concat());
     let texts = [
-        msg!("hazard-condition-on-upserts", table = &tables, condition = &written),
-        msg!("hazard-condition-on-upserts-reason", table = &tables, condition = &written),
+        msg!("hazard-condition-on-upserts", table = tables.clone(), condition = &written),
+        msg!("hazard-condition-on-upserts-reason", table = tables.clone(), condition = &written),
     ];
     let span = if condition.span.end > 0 { condition.span } else { join.written.keyword };
     let advice = Advice::hazard(HazardKind::ConditionOnUpserts, id, span, texts);
