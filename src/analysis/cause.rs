@@ -30,7 +30,7 @@ impl Difference {
         let of_fate = |fate: Fate| (Some(fate), fate.label());
         let (fate, label) = match blame {
             Blame::Expired(..) => of_fate(Fate::Expired),
-            Blame::Late(_) => of_fate(Fate::Late),
+            Blame::Late(_) | Blame::WatermarkEnded(_) => of_fate(Fate::Late),
             Blame::Stale(_) => of_fate(Fate::Stale),
             Blame::Unscanned(_) => of_fate(Fate::InDatabase),
             Blame::Waiting => of_fate(Fate::Waiting),

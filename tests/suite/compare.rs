@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use joinlab_analysis::compare::{Contender, Differences, MAX_EVENTS, derive, rewrite, run_as, shorten};
-use joinlab_core::{Api, MINUTE, Value};
+use joinlab_core::{Api, MINUTE, Moment, Value};
 use joinlab_planner::plan::Plan;
 use joinlab_protocol::text::english;
 use joinlab_scenario::workload::Generator;
@@ -206,4 +206,12 @@ fn a_long_workload_is_cut_short_and_a_lost_setting_is_named() {
     let mut lost = variant(Rewrite::Regular);
     lost.choose("join1.upper", Some(1000.0));
     assert!(english(&derive(&scenario, &plan, &lost).unwrap_err()).contains("join1.upper"));
+}
+
+#[test]
+fn a_lookup_and_a_join_have_match_rates_with_one_denominator() {
+    let (scenario, plan) = compiled(preset("changes-as-a-stream").unwrap());
+    let variants = [Variant::default(), variant(Rewrite::Lookup)];
+    let [join, lookup] = variants.map(|it| contender(&scenario, &plan, &it).match_rate(Moment::END).unwrap());
+    assert!((join - lookup).abs() <= 11.0 / 7200.0, "{join} against {lookup}");
 }

@@ -9,7 +9,7 @@ use super::inputs::Inputs;
 use super::visit::{Link, Visit};
 use super::{RowIndex, Tick, VisitIndex};
 use crate::rate::Partnership;
-use joinlab_core::{Api, EntryId, EventTime, Map, Row, Side, Value};
+use joinlab_core::{Api, EntryId, EventTime, Map, Row, Set, Side, Value};
 use joinlab_engine::{DropReason, Partner, Removal, Report, ReportKind, Reports};
 use joinlab_planner::plan::{Join, NodeId, Plan, Strategy, TimeAttribute};
 
@@ -36,6 +36,8 @@ pub struct JoinLog {
     pub(super) uncompared: Option<VisitIndex>,
     /// For a lookup that fixes some columns to constants: the row that was last written with each key.
     pub(super) database: Map<Value, Row>,
+    /// For a lookup: the keys that its table has had a row for.
+    pub(super) known_keys: Set<Value>,
 }
 
 #[derive(Clone, Copy)]
@@ -79,6 +81,7 @@ impl JoinLog {
             by_values: Side::BOTH.map(by_values),
             uncompared: None,
             database: Map::default(),
+            known_keys: Set::default(),
         }
     }
 

@@ -77,6 +77,11 @@ impl Visit {
         self.until.is_some() && self.left.is_none()
     }
 
+    /// Whether it set a timer after the watermark had ended. Only a new watermark fires timers, and none can come.
+    fn waits_in_vain(&self) -> bool {
+        self.watermark.is_end() && self.is_held() && matches!(self.until, Some(Until::Watermark(_)))
+    }
+
     /// Keeps the miss that explains more.
     pub fn consider(&mut self, miss: Miss) -> bool {
         let better = self.miss.is_none_or(|old| (miss.fate, miss.distance) < (old.fate, old.distance));
@@ -99,7 +104,7 @@ impl Visit {
         };
         match missed {
             _ if self.partners > 0 => Fate::Matched,
-            _ if self.dropped => Fate::Late,
+            _ if self.dropped || self.waits_in_vain() => Fate::Late,
             _ if self.null_key => Fate::NullKey,
             _ if may_still_match && self.is_held() && !ended => Fate::Waiting,
             Some(fate) => fate,

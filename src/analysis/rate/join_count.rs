@@ -33,7 +33,8 @@ pub struct JoinCount {
     standing: [Option<Map<u64, SmallVec<[u32; 2]>>>; 2],
     /// A row that shares an earlier row's state entry, and that row. They are given as places.
     merged: Vec<(usize, usize)>,
-    /// For each key that was written to a looked-up table during the run, how many rows had arrived by the last time.
+    /// For each key of a looked-up table, how many rows had arrived when it was first written. A key that is deleted for
+    /// a while has no row to miss, as in a temporal join.
     written: Map<u64, u32>,
 }
 
@@ -74,12 +75,13 @@ impl JoinCount {
     }
 
     pub fn record(&mut self, step: &Step) {
-        if let (Some(lookup), Some(event), Some(last)) = (self.join.lookup(), step.event, self.arrivals.last())
+        if let (Some(lookup), Some(event)) = (self.join.lookup(), step.event)
             && event.table == lookup.table
             && event.row.kind.adds()
             && can_be_found(&self.plan, lookup, &event.row)
         {
-            self.written.insert(digest(&event.row.key(&self.join.keys[Side::Right])), last.entry + 1);
+            let arrived = self.arrivals.last().map_or(0, |last| last.entry + 1);
+            self.written.entry(digest(&event.row.key(&self.join.keys[Side::Right]))).or_insert(arrived);
         }
         let node = self.node;
         for report in step.reports.records.iter().filter(|report| report.node == node) {

@@ -19,6 +19,8 @@ pub enum Blame {
     /// The state of this input of a node.
     Expired(NodeId, Side),
     Late(NodeId),
+    /// Rows came to this join after its last watermark.
+    WatermarkEnded(NodeId),
     Stale(NodeId),
     /// The table changed after the job had read it, once.
     Unscanned(TableId),
@@ -195,6 +197,7 @@ impl<'a> Investigation<'a> {
                 msg!("blame-expired", table = rows_of(node, side), ttl = Arg::duration(ttl.unwrap_or_default()))
             }
             Blame::Late(node) => msg!("blame-late", operator = operator_label(plan, node)),
+            Blame::WatermarkEnded(node) => msg!("blame-watermark-ended", operator = operator_label(plan, node)),
             Blame::Stale(node) => msg!("blame-stale", table = rows_of(node, Side::Right)),
             Blame::Unscanned(table) => msg!("blame-unscanned", table = &plan.tables[table].name),
             Blame::Repeated => msg!("blame-repeated"),

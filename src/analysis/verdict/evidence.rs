@@ -88,6 +88,7 @@ fn blame_for(view: View, fates: &Fates, row: RowIndex, verdict: Verdict) -> Blam
         Fate::Stale => Blame::Stale(node),
         Fate::Waiting => Blame::Waiting,
         Fate::InDatabase => Blame::Unscanned(view.ledger.inputs[row].id.table.into()),
+        _ if verdict.visit.is_some_and(|visit| log[visit].watermark.is_end()) => Blame::WatermarkEnded(node),
         _ if verdict.visit.is_some() => Blame::Late(node),
         _ => elsewhere(view, row).map_or(Blame::Late(node), |finding| finding.blame),
     }

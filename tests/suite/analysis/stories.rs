@@ -60,6 +60,13 @@ fn a_stale_lookup_names_the_value_that_it_should_have_had() {
 }
 
 #[test]
+fn a_filtered_row_is_told_the_value_that_failed() {
+    let query = "SELECT o.id, p.id FROM orders o JOIN payments p ON o.k = p.k WHERE p.v > 2";
+    let lab = Lab::run(query, &[row("orders", 1, 0), Line { v: 1, ..row("payments", 1, 1) }]);
+    assert!(lab.headline(1).ends_with("it fails v > 2, with v = 1."), "{}", lab.headline(1));
+}
+
+#[test]
 fn a_story_leads_with_the_join_that_went_wrong() {
     let query = "SELECT o.id FROM orders o JOIN payments p ON o.k = p.k JOIN parcels s ON s.k = o.k";
     let lab = Lab::run(query, &[row("orders", 1, 0)]);

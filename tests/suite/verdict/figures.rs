@@ -65,6 +65,35 @@ fn a_subtask_without_a_partition_is_the_cause_and_an_idle_timeout_the_fix() {
     assert_eq!((&advice["id"], &advice["proof"]["verdict"]), (&"subtask-without-partition".into(), &"safe".into()));
 }
 
+#[test]
+fn a_story_says_when_the_watermark_has_already_ended() {
+    let script = "figures/watermark-has-ended.sql";
+    assert_says(&json(&["run", script])["verdict"], &["missing", "the watermark had already ended"]);
+    let why = json(&["why", script, "--key", "3"]);
+    let loan = why["rows"].as_array().unwrap().iter().find(|row| row["table"] == "loans").unwrap();
+    assert_says(&loan["headline"], &["the watermark had already ended"]);
+}
+
+#[test]
+fn the_notes_on_a_plan_give_their_price_in_state() {
+    let sql = "CREATE TABLE orders (order_id BIGINT, shop_id BIGINT, total INT, PRIMARY KEY (order_id) NOT ENFORCED)
+            WITH ('connector' = 'mysql-cdc');
+        CREATE TABLE items (item_id BIGINT, order_id BIGINT, price INT, PRIMARY KEY (item_id) NOT ENFORCED)
+            WITH ('connector' = 'mysql-cdc');
+        CREATE TABLE shops (shop_id BIGINT, city STRING, PRIMARY KEY (shop_id) NOT ENFORCED) WITH ('connector' = 'mysql-cdc');
+        CREATE TABLE wide (item_id BIGINT, city STRING, PRIMARY KEY (item_id) NOT ENFORCED) WITH ('connector' = 'jdbc');
+        INSERT INTO wide SELECT i.item_id, s.city
+        FROM orders o JOIN items i ON i.order_id = o.order_id JOIN shops s ON s.shop_id = o.shop_id ON CONFLICT DO DEDUPLICATE";
+    let mut scenario = Scenario::from_sql(sql);
+    scenario.compile().unwrap();
+    scenario.workload.tables.get_mut("items").unwrap().rows = 4;
+    let (review, _) = review(&scenario);
+    let note = |id| Value::from(english(&review.advice.iter().find(|it| it.id == id).expect(id).message));
+    assert_says(&note("sink-materializer"), &["the key was lost at the join of orders and shops", "At its peak"]);
+    assert_says(&note("no-unique-key"), &["orders has no unique key", "At its peak"]);
+    assert_says(&note("join-order"), &["multiplied by items", "Join shops first", "At its peak"]);
+}
+
 mod slow {
     use super::*;
 
@@ -77,7 +106,10 @@ mod slow {
         let (review, _) = review(&scenario("wide-table-is-wrong"));
         let correctness = review.correctness().unwrap();
         assert_eq!((correctness.wrong, correctness.total()), (5914, 6012));
-        assert_says(&english(&review.sentence).into(), &["of rows keep an old order_status", "expired after 1 min"]);
+        assert_says(
+            &english(&review.sentence).into(),
+            &["of rows keep an old order_status", "order_item expired after 51 min"],
+        );
         assert!(review.advice.iter().any(|it| it.hazard_kind() == Some(HazardKind::TtlLosesChanges)));
     }
 

@@ -51,6 +51,7 @@ blame-died = the job died before it got that far
 blame-operator = { $operator }
 blame-expired = the state of { $table } expired after { $ttl }
 blame-late = rows came behind the watermark at { $operator }
+blame-watermark-ended = the watermark had already ended at { $operator } when the rows came
 blame-stale = the cache gave an outdated row of { $table }
 blame-unscanned = { $table } changed after the job had read it once
 blame-repeated = the job wrote rows again after a restart, to a sink with no key and no transactions

@@ -41,6 +41,7 @@ blame-died = 作业在处理到这里之前就失败了
 blame-operator = { $operator }
 blame-expired = { $table } 的状态在 { $ttl } 后过期
 blame-late = 有行到达 { $operator } 时已落后于水位线
+blame-watermark-ended = 这些行到达 { $operator } 时，水位线已经结束
 blame-stale = 缓存给出了 { $table } 的过时数据
 blame-unscanned = { $table } 在作业一次性读取之后发生了变更
 blame-repeated = 作业重启后重复写出了一些行，而结果表既没有主键也没有事务
