@@ -20,6 +20,7 @@ mod lessons;
 mod limits;
 mod parser;
 mod partitions;
+mod pasted;
 mod planner;
 mod recordings;
 mod rules;

@@ -16,7 +16,7 @@ use crate::Dimensions;
 use crate::result::Peak;
 use crate::tune::ladder;
 use joinlab_core::{Message, Millis, msg};
-use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source, Table, compile};
+use joinlab_planner::plan::{NodeId, PhysicalOp, Plan, Source, Strategy, Table, compile};
 use joinlab_planner::sql::{Edit, Fix, Span, apply};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::workload::Workload;
@@ -44,7 +44,7 @@ pub enum Level {
 impl Advice {
     /// Whether it says that the figures rest on a stand-in, or on a setting that was left out.
     pub fn is_about_simulation(&self) -> bool {
-        ["stand-in", "not-simulated", timing::NEEDS_CLUSTER].contains(&self.id)
+        ["stand-in", "sink-not-seen", "not-simulated", timing::NEEDS_CLUSTER].contains(&self.id)
     }
 
     fn warning(id: &'static str, span: Span, message: Message) -> Self {
@@ -92,7 +92,7 @@ pub(crate) fn with_hazards(
     advice.sort_by_key(|advice| advice.level);
     // An edit can need what the script lacks, such as a column that a view leaves out. It is then only described.
     let options = scenario.options();
-    for Advice { fix: offer, hazard, .. } in &mut advice {
+    for Advice { id, fix: offer, hazard, .. } in &mut advice {
         let Some(fix) = offer.as_mut().filter(|fix| !fix.edits.is_empty()) else { continue };
         let fixed_sql = apply(sql, &fix.edits);
         match compile(&fixed_sql, &options) {
@@ -101,6 +101,9 @@ pub(crate) fn with_hazards(
             }
             Ok(fixed) => {
                 spare_dimensions(scenario, plan, fix, &fixed);
+                if *id == "regular-join" && near_misses(&fixed) >= near_misses(plan) {
+                    fix.label = msg!("advice-fix-first-step", fix = fix.label.clone());
+                }
                 if !loses_changes(scenario, plan, sql) && loses_changes(scenario, &fixed, &fixed_sql) {
                     fix.label = msg!("advice-fix-if-no-later-changes", fix = fix.label.clone());
                 }
@@ -109,6 +112,11 @@ pub(crate) fn with_hazards(
         }
     }
     advice
+}
+
+/// How many joins look bounded in time, and are not.
+fn near_misses(plan: &Plan) -> usize {
+    plan.joins().filter(|(_, join)| matches!(&join.strategy, Strategy::Regular(it) if it.near_miss.is_some())).count()
 }
 
 fn loses_changes(scenario: &Scenario, plan: &Plan, sql: &str) -> bool {

@@ -4,7 +4,7 @@ use super::Advice;
 use joinlab_core::msg;
 use joinlab_planner::plan::Plan;
 use joinlab_planner::plan::option_keys::NOT_SIMULATED;
-use joinlab_planner::sql::ast::TableKind;
+use joinlab_planner::sql::ast::{StatementKind, TableKind};
 
 const OFF: [&str; 5] = ["false", "ignore", "none", "disabled", "streaming"];
 const HINTS: [&str; 2] = ["MULTI_JOIN", "EARLY_FIRE"];
@@ -32,5 +32,15 @@ pub fn advise(plan: &Plan, sql: &str) -> Vec<Advice> {
             msg!("advice-stand-in", name = span.text(sql).split('(').next().unwrap_or(name).trim()),
         )
     };
-    found.into_iter().map(ignored).chain(plan.stand_ins.iter().map(stand_in)).collect()
+    found.into_iter().map(ignored).chain(plan.stand_ins.iter().map(stand_in)).chain(unseen_sink(plan)).collect()
+}
+
+/// An `INSERT` that was planned as a `SELECT`.
+fn unseen_sink(plan: &Plan) -> Option<Advice> {
+    plan.sinks().find(|(_, sink)| sink.table.is_none())?;
+    plan.source_map.statements().iter().find_map(|statement| {
+        let StatementKind::Insert(insert) = &statement.kind else { return None };
+        let name = insert.table.last()?;
+        Some(Advice::note("sink-not-seen", name.span, msg!("advice-sink-not-seen", table = &name.text)))
+    })
 }

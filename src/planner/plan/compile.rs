@@ -38,8 +38,7 @@ fn plan_job(script: &str, statements: Vec<Statement>, options: &Options, disable
     let mut queries = Vec::new();
     for statement in &statements {
         if let StatementKind::Insert(insert) = &statement.kind {
-            let (query, target) = binder.insert(insert)?;
-            queries.push((query, Some(target)));
+            queries.push(binder.insert(insert)?);
         } else if let StatementKind::Query(query) = &statement.kind {
             queries.push((binder.query(query)?, None));
         } else {

@@ -61,7 +61,8 @@ pub fn feed(options: Properties, keyed: bool) -> Feed {
 /// A connector that JoinLab does not know is assumed to have look-ups if the script uses them.
 pub fn can_look_up(table: &Table) -> bool {
     let name = connector(Properties(&table.options));
-    !STREAMS.contains(&name) && !name.ends_with("-cdc")
+    let is_legacy_csv = Properties(&table.options).text("connector.type") == Some("filesystem");
+    is_legacy_csv || (!STREAMS.contains(&name) && !name.ends_with("-cdc"))
 }
 
 pub fn sink_kind(table: &Table) -> SinkKind {

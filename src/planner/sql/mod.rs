@@ -6,6 +6,7 @@ mod diagnostic;
 mod interval;
 mod lexer;
 mod parser;
+mod transcript;
 pub mod walk;
 mod words;
 

@@ -32,6 +32,7 @@ advice-partial-cache-off = { $key } does nothing without 'lookup.cache' = 'PARTI
 advice-unknown-function = Flink has no function { $name }, and the script does not create one. Unless your platform provides it, Flink refuses the query. Here a stand-in runs in its place.
 advice-not-simulated = { $name } changes what Flink does, and JoinLab does not simulate it. The run here is as if it were not there.
 advice-stand-in = JoinLab does not have the code of { $name }, and runs a stand-in for it. Figures that depend on its values are not those of the real job.
+advice-sink-not-seen = { $table } is in a catalog that JoinLab cannot see, so the query runs as a SELECT. A primary key would change the plan: paste its DDL to check that.
 
 ## Fixes
 
@@ -46,6 +47,7 @@ advice-fix-swap-bounds = Swap the bounds
 advice-fix-move-to-on = Move the condition to ON
 advice-fix-system-time = Look it up FOR SYSTEM_TIME AS OF the stream's processing time
 advice-fix-ttl = Set a TTL of { $ttl }
+advice-fix-first-step = { $fix }. That is a first step: the join stays a regular one
 advice-fix-if-no-later-changes = { $fix }, if no row changes later than that
 advice-fix-ttl-but-not = Set a TTL of { $ttl }, and none for { $dimensions }
 advice-fix-no-safe-ttl = No hint can name this state, and table.exec.state.ttl would also make { $dimensions } expire. Move the join into a view with a STATE_TTL hint, or look the dimension up

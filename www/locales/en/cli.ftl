@@ -18,4 +18,5 @@ cli-run-digest = Output digest    { $digest }
 cli-run-correct = Correct          { $share } (right: { $right }; missing: { $missing }; extra: { $extra }; wrong: { $wrong })
 cli-run-guesses = These figures rest on guesses: { $guesses }. State delays with --delay, or give your own rows with --data.
 cli-example = It goes wrong on these { $rows } rows:
+cli-no-such-placeholder = The script has no { $placeholder }.
 cli-example-row = at { $time }: { $table } { $kind } { $values }

@@ -19,4 +19,5 @@ cli-run-digest = 输出摘要：{ $digest }
 cli-run-correct = 正确率 { $share }（正确 { $right }；缺失 { $missing }；多余 { $extra }；错误 { $wrong }）
 cli-run-guesses = 这些数字基于猜测：{ $guesses }。请用 --delay 指定延迟，或用 --data 提供你自己的数据。
 cli-example = 它在这 { $rows } 行上出错：
+cli-no-such-placeholder = 脚本中没有 { $placeholder }。
 cli-example-row = { $time }：{ $table } { $kind } { $values }

@@ -173,6 +173,8 @@ fn result_type(function: AggregateFunction, args: &[&Column], call: &Call, span:
         (Min | Max | FirstValue | LastValue, [ty]) if !matches!(ty, DataType::Row(_) | DataType::Opaque(_)) => {
             (*ty).clone()
         }
+        // A time of day is kept as its text, which sorts in the same order.
+        (Min | Max, [ty @ DataType::Opaque(name)]) if name.starts_with("TIME(") => (*ty).clone(),
         _ => {
             let types = types.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
             let flink = format!("Cannot apply '{0}' to arguments of type '{0}({types})'", call.name);

@@ -19,10 +19,7 @@ impl Binder<'_> {
         time: &ast::Expr,
         hints: &[Hint],
     ) -> Checked<(LogicalRel, Names)> {
-        let column = self.expr(time, left)?.as_column();
-        let Some((column, clock)) = column.and_then(|column| Some((column, left.columns[column].time?))) else {
-            return Err(use_column(not_a_time_attribute(time.span), left, TimeAttribute::Proctime));
-        };
+        let rowtime = self.as_of_time(left, right, time)?;
         if !matches!(join.kind, JoinType::Inner | JoinType::Left) {
             let kind = join.kind.keyword();
             let edit = Edit { span: join.written.keyword, text: "LEFT JOIN".into() };
@@ -35,22 +32,22 @@ impl Binder<'_> {
                 error.with_fix(msg!("plan-fix-left-join", table = &join.written.names[Side::Right]), vec![edit])
             );
         }
-        if let (TimeAttribute::Proctime, TableKind::Named(name, _)) = (clock, &right.kind)
+        if let (None, TableKind::Named(name, _)) = (rowtime, &right.kind)
             && let Relation::Table(table) = self.relation(name)?
             && connector::can_look_up(&self.tables[table])
         {
             self.tables[table].feed = Feed::Database;
         }
         let (rel, names) = self.table_body(right, &[])?;
-        join.form = match clock {
-            TimeAttribute::Proctime => self.lookup(&rel, right, lookup_hint(hints, join)).map_err(|error| {
+        join.form = match rowtime {
+            None => self.lookup(&rel, right, lookup_hint(hints, join)).map_err(|error| {
                 if error.span == right.span {
                     use_column(Box::new(Diagnostic { span: time.span, ..*error }), left, TimeAttribute::Rowtime)
                 } else {
                     error
                 }
             })?,
-            TimeAttribute::Rowtime => {
+            Some(column) => {
                 let name = &join.written.names[Side::Right];
                 JoinForm::Temporal {
                     times: [column, version_time(&left.columns[column], &rel, name, time.span, left)?],
@@ -58,6 +55,29 @@ impl Binder<'_> {
             }
         };
         Ok((rel, names))
+    }
+
+    /// The left input's column if it is an event time, or `None` for processing time.
+    fn as_of_time(&mut self, left: &Names, right: &TableRef, time: &ast::Expr) -> Checked<Option<usize>> {
+        let column = match self.expr(time, left) {
+            Err(_) if self.is_own_proctime(right, time) => return Ok(None),
+            bound => bound?.as_column(),
+        };
+        match column.and_then(|column| left.columns[column].time) {
+            Some(TimeAttribute::Proctime) => Ok(None),
+            Some(TimeAttribute::Rowtime) => Ok(column),
+            None => Err(use_column(not_a_time_attribute(time.span), left, TimeAttribute::Proctime)),
+        }
+    }
+
+    /// Flink also takes a `PROCTIME()` column of the table that is looked up, if its name is not qualified.
+    fn is_own_proctime(&self, right: &TableRef, time: &ast::Expr) -> bool {
+        let (TableKind::Named(table, _), ast::ExprKind::Name(path)) = (&right.kind, &time.kind) else { return false };
+        let (Ok(Relation::Table(table)), [name]) = (self.relation(table), &path[..]) else { return false };
+        self.tables[table]
+            .declared
+            .iter()
+            .any(|(it, _)| it.name == name.text && it.time == Some(TimeAttribute::Proctime))
     }
 
     fn lookup(&self, rel: &LogicalRel, written: &TableRef, hint: Vec<Property>) -> Checked<JoinForm> {

@@ -1,6 +1,6 @@
 //! `INSERT INTO`: fits the query's columns to the table's.
 
-use super::names::Names;
+use super::names::suggest;
 use super::select::refuse_bare_null;
 use super::{Binder, span_of};
 use crate::plan::logical::LogicalRel;
@@ -23,22 +23,31 @@ pub struct Target {
     pub end: Span,
 }
 
-/// The columns of the table that `CREATE TABLE … AS` makes for a query.
-fn definitions(query: &LogicalRel, span: Span) -> Vec<ColumnDef> {
-    let define = |column: &Column| ColumnDef {
-        name: Ident { text: column.name.clone(), span },
-        kind: ColumnKind::Physical { ty: column.ty.clone(), not_null: !column.nullable },
+/// The columns of the table that `CREATE TABLE … AS` makes. A declared column takes the place of the query's column of
+/// that name, or else comes first.
+fn definitions(declared: &[ColumnDef], query: &LogicalRel, span: Span) -> Vec<ColumnDef> {
+    let define = |column: &Column| match declared.iter().find(|it| it.name.text == column.name) {
+        Some(declared) => declared.clone(),
+        None => ColumnDef {
+            name: Ident { text: column.name.clone(), span },
+            kind: ColumnKind::Physical { ty: column.ty.clone(), not_null: !column.nullable },
+        },
     };
-    query.columns.iter().map(define).collect()
+    let added = declared.iter().filter(|it| query.columns.iter().all(|column| column.name != it.name.text));
+    added.cloned().chain(query.columns.iter().map(define)).collect()
 }
 
 impl Binder<'_> {
-    pub fn insert(&mut self, insert: &Insert) -> Checked<(LogicalRel, Target)> {
+    /// There is no target for a table that is in a catalog, as its columns and its key are not known.
+    pub fn insert(&mut self, insert: &Insert) -> Checked<(LogicalRel, Option<Target>)> {
+        if insert.creates.is_none() && self.is_in_unseen_catalog(&insert.table) {
+            return Ok((self.query(&insert.query)?, None));
+        }
         let (span, query) = (span_of(&insert.table), self.query_with_nulls(&insert.query)?);
         if let Some(table) = &insert.creates {
             refuse_bare_null(&query, &|_| None)?;
             let kind = StatementKind::CreateTable(Box::new(CreateTable {
-                columns: definitions(&query, span),
+                columns: definitions(&table.columns, &query, span),
                 ..(**table).clone()
             }));
             self.declare(&Statement { kind, span: span.to(insert.query.span) })?;
@@ -51,12 +60,19 @@ impl Binder<'_> {
             !declared.any(|it| matches!(it.kind, ColumnKind::Metadata { is_virtual: true, .. }))
         };
         let columns: Vec<_> = table.stored.iter().filter(is_written).cloned().collect();
-        let names = Names::of(Vec::new(), &columns);
-        let listed = insert.columns.iter().map(|name| Ok(names.column(name)?.columns()[0]));
-        let listed = if insert.columns.is_empty() {
+        let place_of = |name: &Ident| {
+            columns.iter().position(|column| column.name == name.text).ok_or_else(|| {
+                let cause = msg!("plan-unknown-sink-column", table = &table.name, column = &name.text);
+                let error = Diagnostic::rejected(name.span, cause, format!("Unknown target column '{}'", name.text));
+                suggest(error, name, columns.iter().map(|column| &column.name))
+            })
+        };
+        let listed: Vec<usize> = if insert.creates.is_some() {
+            query.columns.iter().map(|it| place_of(&Ident { text: it.name.clone(), span })).collect::<Checked<_>>()?
+        } else if insert.columns.is_empty() {
             (0..columns.len()).collect()
         } else {
-            listed.collect::<Checked<Vec<_>>>()?
+            insert.columns.iter().map(place_of).collect::<Checked<_>>()?
         };
         refuse_bare_null(&query, &|at| columns.get(*listed.get(at)?))?;
         let mismatch = |cause, detail: String| {
@@ -90,6 +106,6 @@ impl Binder<'_> {
             table.primary_key.iter().filter_map(|at| columns.iter().position(|it| it.name == table.stored[*at].name));
         let end = Span { start: insert.query.span.end, end: insert.query.span.end };
         let target = Target { table: id, key: key.collect(), on_conflict: insert.on_conflict, name: span, end };
-        Ok((query.project(select), target))
+        Ok((query.project(select), Some(target)))
     }
 }

@@ -113,8 +113,20 @@ impl<'a> Binder<'a> {
         found.cloned().ok_or_else(|| self.not_found(name))
     }
 
+    /// A catalog such as Hive's keeps tables between sessions, so a script need not declare them.
+    fn is_in_unseen_catalog(&self, name: &[Ident]) -> bool {
+        let wanted = self.catalog.qualify(name);
+        wanted.catalog.is_some() && self.catalog.identifiers().all(|known| known.name != wanted.name)
+    }
+
     fn not_found(&self, name: &[Ident]) -> Box<Diagnostic> {
         let (last, span) = (&name[name.len() - 1], span_of(name));
+        if self.is_in_unseen_catalog(name) {
+            return Diagnostic::beyond_limit(
+                span,
+                msg!("plan-table-in-catalog", table = self.catalog.qualify(name).text()),
+            );
+        }
         let flink = format!("Object '{}' not found", last.text);
         let namesakes: Vec<_> = self.catalog.identifiers().filter(|known| known.name == last.text).collect();
         if namesakes.is_empty() {

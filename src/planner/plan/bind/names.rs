@@ -43,15 +43,15 @@ impl Names {
     pub fn column(&self, name: &Ident) -> Checked<Expr> {
         let path = std::slice::from_ref(name);
         match self.resolve(path)? {
-            (column, []) => Ok(column),
+            (column, fields) if fields.is_empty() => Ok(column),
             _ => Err(self.not_found(path)),
         }
     }
 
     /// The column that the path names, and the nested fields that follow it.
-    pub fn resolve<'p>(&self, path: &'p [Ident]) -> Checked<(Expr, &'p [Ident])> {
+    pub fn resolve(&self, path: &[Ident]) -> Checked<(Expr, Vec<Ident>)> {
         let Some((column, fields)) = self.find(path)? else { return Err(self.not_found(path)) };
-        let column = Expr { span: span_of(&path[..(path.len() - fields.len()).max(1)]), ..column };
+        let column = Expr { span: span_of(&path[..path.len().saturating_sub(fields.len()).max(1)]), ..column };
         Ok((column, fields))
     }
 
@@ -60,32 +60,37 @@ impl Names {
     }
 
     /// The column that the path starts with, and the rest of the path. It fails if several columns have that name.
-    fn find<'p>(&self, path: &'p [Ident]) -> Checked<Option<(Expr, &'p [Ident])>> {
+    fn find(&self, path: &[Ident]) -> Checked<Option<(Expr, Vec<Ident>)>> {
         for split in (1..path.len().min(4)).rev() {
             if let Some(range) = self.table(&path[..split])
                 && let Some(at) = range.into_iter().find(|at| self.columns[*at].name == path[split].text)
             {
-                return Ok(Some((Expr::column(at, &self.columns), &path[split + 1..])));
+                return Ok(Some((Expr::column(at, &self.columns), path[split + 1..].to_vec())));
             }
         }
         let mut candidates = self.visible.iter().filter(|(name, _)| *name == path[0].text);
         match (candidates.next(), candidates.next()) {
-            (Some((_, column)), None) => Ok(Some((column.clone(), &path[1..]))),
+            (Some((_, column)), None) => Ok(Some((column.clone(), path[1..].to_vec()))),
             (Some((_, first)), Some(_)) => Err(self.ambiguous(&path[0], first)),
             _ if let Some(found) = self.row_with_field(path) => Ok(Some(found)),
             _ => self.outer.as_ref().map_or(Ok(None), |outer| outer.find(path)),
         }
     }
 
-    /// A field of a `ROW` column may be written without that column's name, if no other `ROW` has such a field. Queries on
+    /// A field of a `ROW`, at any depth, may be written without the names around it, if no other `ROW` has such a field. Queries on
     /// HBase's column families rely on this.
-    fn row_with_field<'p>(&self, path: &'p [Ident]) -> Option<(Expr, &'p [Ident])> {
+    fn row_with_field(&self, path: &[Ident]) -> Option<(Expr, Vec<Ident>)> {
         let qualified = self.table(&path[..1]).filter(|_| path.len() > 1).map(|range| (range, &path[1..]));
         let own = self.tables.first().map_or(0, |(_, range)| range.start)..self.columns.len();
         let (range, fields) = qualified.unwrap_or((own, path));
-        let has_field = |at: &usize| matches!(&self.columns[*at].ty, DataType::Row(row) if row.iter().any(|field| field.name == fields[0].text));
-        let [at] = range.filter(has_field).collect::<Vec<_>>()[..] else { return None };
-        Some((Expr::column(at, &self.columns), fields))
+        let ways: Vec<_> = range
+            .flat_map(|at| ways_to(&self.columns[at].ty, &fields[0]).into_iter().map(move |way| (at, way)))
+            .collect();
+        let shortest = ways.iter().map(|(_, way)| way.len()).min()?;
+        let [(at, way)] = ways.iter().filter(|(_, way)| way.len() == shortest).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        Some((Expr::column(*at, &self.columns), [way, fields].concat()))
     }
 
     fn table(&self, name: &[Ident]) -> Option<Range<usize>> {
@@ -114,6 +119,9 @@ impl Names {
 
     fn not_found(&self, path: &[Ident]) -> Box<Diagnostic> {
         let (first, columns) = (&path[0], |range: Range<usize>| self.columns[range].iter().map(|column| &column.name));
+        if let Some(column) = path.last().filter(|column| column.text == "$rowtime") {
+            return Diagnostic::beyond_limit(column.span, msg!("plan-confluent-rowtime"));
+        }
         match (path.get(1), self.table(&path[..1])) {
             (Some(column), Some(range)) => {
                 let cause = msg!("plan-unknown-column-in", column = &column.text, table = &first.text);
@@ -132,6 +140,20 @@ impl Names {
             }
         }
     }
+}
+
+/// Each way to a field of this name, as the names of the `ROW`s on it.
+fn ways_to(ty: &DataType, name: &Ident) -> Vec<Vec<Ident>> {
+    let DataType::Row(fields) = ty else { return Vec::new() };
+    if fields.iter().any(|field| field.name == name.text) {
+        return vec![Vec::new()];
+    }
+    let mut ways = Vec::new();
+    for field in fields.iter() {
+        let step = Ident { text: field.name.clone(), span: name.span };
+        ways.extend(ways_to(&field.ty, name).into_iter().map(|rest| [vec![step.clone()], rest].concat()));
+    }
+    ways
 }
 
 /// Offers the closest known name, if one is close.

@@ -11,6 +11,30 @@ const CLAUSES: [&str; 16] = [
     "THEN", "ELSE", "WITH",
 ];
 
+/// Phrases that can only continue a statement.
+const CONTINUATIONS: [&str; 20] = [
+    "FROM",
+    "JOIN",
+    "LEFT JOIN",
+    "LEFT OUTER JOIN",
+    "RIGHT JOIN",
+    "RIGHT OUTER JOIN",
+    "FULL JOIN",
+    "FULL OUTER JOIN",
+    "INNER JOIN",
+    "CROSS JOIN",
+    "ON",
+    "AND",
+    "OR",
+    "WHERE",
+    "GROUP BY",
+    "HAVING",
+    "ORDER BY",
+    "UNION",
+    "LIMIT",
+    "WITH (",
+];
+
 impl Parser<'_> {
     /// An error at the next token, in the words of Flink's parser.
     pub(super) fn syntax(&self, cause: Message) -> Box<Diagnostic> {
@@ -24,7 +48,24 @@ impl Parser<'_> {
             format!("Encountered \"{found}\"")
         };
         let flink = format!("SQL parse failed. {what} at line {line}, column {column}.");
-        Diagnostic::rejected(span, cause, flink)
+        let Some(dots) = self.ellipsis() else { return Diagnostic::rejected(span, cause, flink) };
+        let start = if self.previous().text == "," { self.previous().span } else { dots };
+        let fix = msg!("sql-fix-remove", text = dots.text(self.sql));
+        Diagnostic::rejected(dots, msg!("sql-ellipsis"), flink).with_fix(fix, vec![Edit::replace(start.to(dots), "")])
+    }
+
+    /// The dots by which an article leaves something out, if they come next.
+    fn ellipsis(&self) -> Option<Span> {
+        let count = (0..).take_while(|ahead| self.is_ahead(*ahead, ".") || self.is_ahead(*ahead, "…")).count();
+        (count >= 3 || self.is("…")).then(|| self.here().to(self.ahead(count - 1).span))
+    }
+
+    /// An error at a clause that begins a statement, as the semicolon before it should not be there.
+    pub(super) fn stray_semicolon(&self) -> Option<Box<Diagnostic>> {
+        let clause = self.is_any(&CONTINUATIONS).filter(|_| self.at > 0 && self.previous().text == ";")?;
+        let edit = Edit::replace(self.previous().span, "");
+        let error = self.syntax(msg!("sql-stray-semicolon", clause = clause));
+        Some(error.with_fix(msg!("sql-fix-remove", text = ";"), vec![edit]))
     }
 
     pub(super) fn expected(&self, wanted: Message) -> Box<Diagnostic> {

@@ -11,7 +11,7 @@ mod types;
 
 use super::ast::{Expr, Ident, Path, Statement};
 use super::lexer::{Kind, Token, tokenize};
-use super::{Checked, Diagnostic, Keywords, Span};
+use super::{Checked, Diagnostic, Keywords, Span, transcript};
 use joinlab_core::{DataType, msg};
 
 pub const MAX_SCRIPT_BYTES: usize = 1 << 20;
@@ -53,6 +53,7 @@ impl<'a> Parser<'a> {
             let limit = joinlab_core::Arg::Bytes(MAX_SCRIPT_BYTES as f64);
             return Err(Diagnostic::beyond_limit(Span::default(), msg!("sql-too-long", limit = limit)));
         }
+        transcript::refuse(sql)?;
         let mut parser = Self { sql, keywords, tokens: tokenize(sql)?, at: 0, statement_start: 0, depth: 0, peak: 0 };
         let result = rule(&mut parser)?;
         if parser.peek().kind == Kind::End { Ok(result) } else { Err(parser.unexpected()) }

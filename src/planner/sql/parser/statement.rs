@@ -116,6 +116,7 @@ impl Parser<'_> {
                 if self.eat("INSERT") { self.insert() } else { self.query().map(StatementKind::Query) }
             }
             Some(_) => self.insert(),
+            None if let Some(error) = self.stray_semicolon() => Err(error),
             None if self.is_query() || self.is("(") => self.query().map(StatementKind::Query),
             None => Err(self.expected(msg!("sql-a-statement"))),
         }

@@ -29,9 +29,6 @@ impl Parser<'_> {
         self.after("PARTITIONED BY", Self::names)?;
         table.options = self.after("WITH", Self::options)?.unwrap_or_default();
         table.like = self.after("LIKE", Self::like)?;
-        if self.is("AS") && !table.columns.is_empty() {
-            return Err(Diagnostic::unsupported(self.here(), "CREATE TABLE (columns) … AS"));
-        }
         Ok(table)
     }
 

@@ -35,6 +35,9 @@ impl Parser<'_> {
     pub(super) fn nullable_type(&mut self) -> Checked<(DataType, bool)> {
         self.nested(|parser| {
             let mut ty = parser.base_type()?;
+            if ty.is_text() {
+                parser.after("CHARACTER SET", Self::name)?;
+            }
             loop {
                 let not_null = parser.eat_any(&["NOT NULL", "NULL"]) == Some("NOT NULL");
                 let Some(collection) = parser.eat_any(&["ARRAY", "MULTISET"]) else { return Ok((ty, not_null)) };
