@@ -71,8 +71,10 @@ pub struct RowChanges {
     pub changed: u64,
     /// Rows that are new, or were padded and have found a partner.
     pub gained: u64,
-    /// Rows that differed from the batch answer, and are now right or gone.
+    /// Rows that had wrong values, and now have the right ones.
     pub mended: u64,
+    /// Rows that the batch answer does not have, and that are now gone or padded.
+    pub removed: u64,
 }
 
 impl Proof {

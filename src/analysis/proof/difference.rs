@@ -87,30 +87,27 @@ impl Difference {
             };
             let succeeds = |place: &usize| !is_taken[*place] && (key.is_some() || self.descends(&new[*place], row));
             let Some(place) = candidates.get(&identity).into_iter().flatten().copied().find(succeeds) else {
-                match self.runs[BEFORE].wrong.get(row.origins) {
-                    Some(Fault::Extra) => changes.mended += 1,
-                    _ => gone.push(row.origins),
-                }
+                gone.push(row.origins);
                 continue;
             };
             is_taken[place] = true;
             let successor = &new[place];
-            if is_padded_form_of(row, successor, key.is_some()) {
-                changes.gained += 1;
-            } else if self.runs[BEFORE].wrong.contains_key(row.origins)
-                && !self.runs[AFTER].wrong.contains_key(successor.origins)
-            {
-                changes.mended += 1;
-            } else if is_padded_form_of(successor, row, key.is_some()) {
-                changes.lost += 1;
-            } else {
-                changes.changed += 1;
+            let is_mended = self.runs[BEFORE].wrong.contains_key(row.origins)
+                && !self.runs[AFTER].wrong.contains_key(successor.origins);
+            match (is_padded_form_of(successor, row, key.is_some()), is_mended) {
+                (true, true) => changes.removed += 1,
+                (true, false) => changes.lost += 1,
+                _ if is_padded_form_of(row, successor, key.is_some()) => changes.gained += 1,
+                (false, true) => changes.mended += 1,
+                (false, false) => changes.changed += 1,
             }
         }
         if key.is_none() {
             self.remove_joined(&mut gone);
         }
-        changes.lost += gone.len() as u64;
+        let extra = gone.iter().filter(|origins| self.runs[BEFORE].wrong.get(**origins) == Some(&Fault::Extra)).count();
+        changes.removed += extra as u64;
+        changes.lost += (gone.len() - extra) as u64;
         // The padding that is left of a lost pair is no gain.
         let of_lost_rows: Set<&RowId> = gone.iter().copied().flatten().collect();
         for (row, is_taken) in new.iter().zip(is_taken) {

@@ -11,8 +11,10 @@ const TOLERATED_ONE_IN: u64 = 100;
 pub fn of(trials: Vec<Trial>) -> Proof {
     // An example is too small to measure harm on. It only shows whether the hazard is gone.
     let counts = |trial: &&Trial| trial.example_rows.is_none() || judge(trial).0 == Verdict::Withheld;
-    let judged =
-        trials.iter().filter(counts).map(|trial| (judge(trial), (harm_in_millionths(trial), trial.rows.mended)));
+    let judged = trials
+        .iter()
+        .filter(counts)
+        .map(|trial| (judge(trial), (harm_in_millionths(trial), trial.rows.mended + trial.rows.removed)));
     let ((verdict, summary), _) =
         judged.max_by_key(|((verdict, _), harm)| (severity(*verdict), *harm)).expect("every fix has a trial");
     Proof { verdict, summary, trials }
@@ -24,7 +26,7 @@ pub fn breaks_job(cause: Message, trials: Vec<Trial>) -> Proof {
 
 /// Harm that an earlier trial has shown is still said.
 pub fn unproved(summary: Message, trials: Vec<Trial>) -> Proof {
-    if trials.iter().any(|trial| trial.rows.lost + trial.rows.changed > 0) {
+    if trials.iter().any(|trial| trial.rows.lost + trial.rows.removed + trial.rows.changed > 0) {
         return of(trials);
     }
     Proof { verdict: Verdict::Unproved, summary, trials }
@@ -32,7 +34,7 @@ pub fn unproved(summary: Message, trials: Vec<Trial>) -> Proof {
 
 fn judge(trial: &Trial) -> (Verdict, Message) {
     let Some(before) = trial.before else { return (Verdict::Runs, msg!("proof-runs")) };
-    let (RowChanges { lost, changed, gained, mended }, rows) = (trial.rows, before.result_rows);
+    let (RowChanges { lost, changed, gained, mended, removed }, rows) = (trial.rows, before.result_rows);
     match (trial.example_rows, trial.after.result.is_some_and(|it| it.is_right())) {
         (Some(_), true) => return (Verdict::Safe, msg!("proof-safe")),
         (Some(_), false) => return (Verdict::Withheld, msg!("proof-does-not-mend")),
@@ -55,6 +57,10 @@ fn judge(trial: &Trial) -> (Verdict, Message) {
         (Verdict::LosesRows, msg!("proof-loses-and-gains", lost = lost, gained = gained, result = result))
     } else if lost > 0 {
         (Verdict::LosesRows, msg!("proof-loses", lost = lost, result = result))
+    } else if removed > 0 && changed > 0 {
+        (Verdict::LosesRows, msg!("proof-removes-and-changes", removed = removed, changed = changed, result = result))
+    } else if removed > 0 {
+        (Verdict::LosesRows, msg!("proof-removes", removed = removed, result = result))
     } else if changed > 0 {
         (Verdict::ChangesRows, msg!("proof-changes", changed = changed, result = result))
     } else if mended > 0 {

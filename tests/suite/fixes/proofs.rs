@@ -44,12 +44,12 @@ fn the_figures_are_those_of_the_two_runs() {
     // A padded row that finds its partner is gained, and one that loses it is lost, though the rows are as many.
     assert_eq!(
         (proof.verdict, trial.rows),
-        (Verdict::Safe, RowChanges { gained: found, lost: 0, changed: 0, mended: 0 })
+        (Verdict::Safe, RowChanges { gained: found, lost: 0, changed: 0, mended: 0, removed: 0 })
     );
     let back = wide.prove(&narrow);
     assert_eq!(
         (back.verdict, back.trials[0].rows),
-        (Verdict::Withheld, RowChanges { lost: found, gained: 0, changed: 0, mended: 0 })
+        (Verdict::Withheld, RowChanges { lost: found, gained: 0, changed: 0, mended: 0, removed: 0 })
     );
 }
 

@@ -3,6 +3,8 @@
 proof-running = Running the job with this fix…
 proof-safe = Loses no result rows.
 proof-mends = Mends { $mended } of { $result }, and loses none.
+proof-removes = Removes { $removed } of { $result }, which should not be there. No right row is lost.
+proof-removes-and-changes = Removes { $removed } of { $result }, which should not be there, and changes the values of { $changed }.
 proof-does-not-mend = Not offered: with it, the hazard's own example still goes wrong.
 proof-loses-and-gains = { $lost } of { $result } go, and { $gained } others come.
 proof-lowers-correct = Not offered: it would lower the share of correct rows from { $before } to { $after }.
