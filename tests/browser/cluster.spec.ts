@@ -181,11 +181,12 @@ test("incidents go where the cursor is, and switching the cluster off gives Flin
   await expect(lab.metric("diagnosis")).toContainText("payments holds the watermark");
 });
 
-test("a recommendation comes with its bad day", async ({ lab }) => {
+test("a recommendation comes with its bad day, and its TTL outlasts it", async ({ lab }) => {
   await lab.openLinkTo("retractions");
   await lab.tab("Tune");
   await lab.button("Recommend").click();
   const table = lab.page.getByRole("group", { name: "On a bad day" });
   await expect(table.getByRole("rowheader")).toHaveCount(5, { timeout: 120_000 });
-  await expect(table.getByRole("row", { name: /stalls for 30 minutes/ })).toContainText("misses the goal");
+  await expect(table.getByRole("row", { name: /stalls for 30 minutes/ })).toContainText("100%");
+  await expect(table).not.toContainText("misses the goal");
 });

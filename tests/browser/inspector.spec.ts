@@ -65,7 +65,7 @@ const FATES: Record<string, Record<string, string>> = {
     deduplicated: "kept another row",
     aggregated: "went into an aggregate",
     replaced: "updated or deleted it",
-    retraction: "takes an earlier row back",
+    retraction: "back from the sink",
   },
 };
 

@@ -121,7 +121,7 @@ fn near_misses(plan: &Plan) -> usize {
 
 fn loses_changes(scenario: &Scenario, plan: &Plan, sql: &str) -> bool {
     let hazards = hazards::in_plan(plan, sql, &scenario.workload);
-    hazards.iter().any(|it| it.hazard_kind() == Some(HazardKind::TtlLosesChanges))
+    hazards.iter().any(|it| !it.is_latent() && it.hazard_kind() == Some(HazardKind::TtlLosesChanges))
 }
 
 /// Whether the fixed plan is rid of a hazard, and has no new one.

@@ -62,7 +62,8 @@ impl Story {
         let telling = cases.iter().filter(|case| !cases.iter().any(|other| case.gives_way_to(other)));
         let main = telling.min_by_key(|case| (case.concern(), Some(case.fates.log.node) != join));
         let zones = main.and_then(|case| case.in_other_zone(investigation));
-        let fault = main.is_none_or(|case| case.concern() != Concern::Lost).then(|| sink::fault(investigation, row));
+        let explains_itself = |case: &Case| case.concern() == Concern::Lost || case.verdict.fate == Fate::InDatabase;
+        let fault = main.is_none_or(|case| !explains_itself(case)).then(|| sink::fault(investigation, row));
         let fault = fault.flatten();
         let at_join = || main.map_or_else(|| msg!("story-no-join", row = name(view, row)), Case::sentence);
         Some(Self {

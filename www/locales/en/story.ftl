@@ -100,7 +100,7 @@ story-late-earlier = { $row } never reached { $join }: an earlier operator dropp
 story-deduplicated = { $row } takes no part in { $join }: ROW_NUMBER or an upsert kept another row of its key.
 story-tied = { $row } takes no part in { $join }: it ties with an older row of its key, and the older one stays.
 story-aggregated = { $row } went into an aggregate, and only the aggregate's result reaches { $join }.
-story-replaced = { $row } was updated or deleted by a later change.
+story-replaced = { $row } is an old version: a later change updated or deleted it.
 story-not-reached = { $row } never reached { $join }: an earlier join did not pass it on.
 
 ## A row that is wrong in the sink. The cause follows.

@@ -82,7 +82,7 @@ story-late-earlier = { $row } 没有到达 { $join }：上游算子因迟到丢�
 story-deduplicated = { $row } 不参与 { $join }：ROW_NUMBER 或 Upsert 保留了同一个键的另一行。
 story-tied = { $row } 不参与 { $join }：它与同一个键较早的一行并列，留下的是较早的那一行。
 story-aggregated = { $row } 进入了聚合，只有聚合结果会到达 { $join }。
-story-replaced = { $row } 被之后的变更更新或删除。
+story-replaced = { $row } 是旧版本：之后的变更更新或删除了它。
 story-not-reached = { $row } 没有到达 { $join }：上游的 Join 没有输出它。
 
 ## 结果表中出错的行，后接原因。
