@@ -11,8 +11,8 @@ use super::place::Place;
 use crate::terminal::{self, english};
 use joinlab_analysis::advice::{Advice, Level};
 use joinlab_analysis::example::{self, Example};
-use joinlab_core::{Event, Message, msg, text};
-use joinlab_planner::plan::Plan;
+use joinlab_core::{Arg, Event, Message, msg, text};
+use joinlab_planner::plan::{Column, Plan};
 use joinlab_scenario::Scenario;
 use joinlab_scenario::workload::case;
 
@@ -81,14 +81,12 @@ fn example_json(example: &Example, plan: &Plan, base: &Base) -> Value {
     json!({ "rows": lines.len(), "verdict": english(&example.sentence), "events": lines, "link": link(example, base) })
 }
 
-/// Such as `+2 s  orders +I id=1 status=PAID`.
+/// Such as `at 2 s: orders +I id=1, status=PAID`.
 fn event_text(example: &Example, plan: &Plan, event: &Event) -> String {
     let table = &plan.tables[event.table];
-    let cell = |(column, value): (&joinlab_planner::plan::Column, _)| {
-        format!("{}={}", column.name, text::plain_or_null(value))
-    };
+    let cell = |(column, value): (&Column, _)| format!("{}={}", column.name, text::plain_or_null(value));
     let values: Vec<_> = table.stored.iter().zip(event.row.iter()).map(cell).collect();
-    let since_start = joinlab_core::Arg::duration(event.at - example.scenario.workload.start());
+    let since_start = Arg::duration(event.at - example.scenario.workload.start());
     english(&msg!(
         "cli-example-row",
         time = since_start,

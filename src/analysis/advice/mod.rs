@@ -92,6 +92,7 @@ pub(crate) fn with_hazards(
     advice.sort_by_key(|advice| advice.level);
     // An edit can need what the script lacks, such as a column that a view leaves out. It is then only described.
     let options = scenario.options();
+    let loses_changes_already = loses_changes(scenario, plan, sql);
     for Advice { id, fix: offer, hazard, .. } in &mut advice {
         let Some(fix) = offer.as_mut().filter(|fix| !fix.edits.is_empty()) else { continue };
         let fixed_sql = apply(sql, &fix.edits);
@@ -104,7 +105,7 @@ pub(crate) fn with_hazards(
                 if *id == "regular-join" && near_misses(&fixed) >= near_misses(plan) {
                     fix.label = msg!("advice-fix-first-step", fix = fix.label.clone());
                 }
-                if !loses_changes(scenario, plan, sql) && loses_changes(scenario, &fixed, &fixed_sql) {
+                if !loses_changes_already && loses_changes(scenario, &fixed, &fixed_sql) {
                     fix.label = msg!("advice-fix-if-no-later-changes", fix = fix.label.clone());
                 }
             }

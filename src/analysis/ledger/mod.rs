@@ -379,11 +379,6 @@ impl Ledger {
         self.sampler.keeps_result(&self.plan)
     }
 
-    /// `None` until the run is over.
-    pub fn match_rates(&self) -> Option<&MatchRates> {
-        self.rates.as_ref()
-    }
-
     pub fn rows(&self) -> &[Input] {
         &self.inputs.rows
     }
